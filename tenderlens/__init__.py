@@ -1,0 +1,1 @@
+"""Search and recommendations for public tenders. `tenderlens.service.Tenderlens` is the Python interface."""

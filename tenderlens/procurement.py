@@ -1,0 +1,136 @@
+"""Versions of one purchase: which tenders belong together, and what they add up to."""
+
+import re
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from msgspec import Struct, structs
+from rapidfuzz import fuzz
+
+from tenderlens import moments
+from tenderlens.moments import ALWAYS, NEVER
+from tenderlens.status import Timeline, timeline
+from tenderlens.tender import Award, Complaint, Status, Tender
+
+_WORD = re.compile(r"[^\W_]+")
+_VERSION_MARK = re.compile(
+    r"\b(?:amend(?:ment|ed)?|addend(?:um|a)|corrigendum|correction|revis(?:ion|ed)|updated?|cancell?(?:ed|ation)"
+    r"|award(?:ed)?(?: notice)?|extension|extended|modifi(?:cation|ed|é)|rectificatif|enmienda|modificación)\b"
+    r"(?:\W*(?:no\b)?\W*\d+)?"
+)
+_OWN_FIELDS = {"id", "status", "notice_type", "published"}
+_INHERITED = [name for name in Tender.__struct_fields__ if name not in _OWN_FIELDS]
+_BLANK: tuple[object, ...] = (None, "", (), {})
+_SIMILAR_TITLE = 85
+_RECENT_PROCUREMENTS = 200
+"""How many of a reference's procurements a notice is compared with, so that a catch-all reference stays linear."""
+
+
+class Stored(Struct, frozen=True):
+    """A tender as the store holds it. Its `number` never changes and is what indexes know it by."""
+
+    number: int
+    tender: Tender
+    awards: tuple[Award, ...] = ()
+    complaints: tuple[Complaint, ...] = ()
+
+
+class Version(Struct, frozen=True):
+    """A tender in the light of its procurement."""
+
+    number: int
+    tender: Tender
+    """The state of the procurement as of this notice: what it leaves blank, earlier versions fill in."""
+    timeline: Timeline
+    superseded_at: int
+    procurement: "Procurement"
+
+
+class Procurement(Struct, frozen=True):
+    notices: list[Stored]
+    """Oldest first."""
+
+    @property
+    def number(self) -> int:
+        return self.notices[0].number
+
+    @property
+    def awards(self) -> list[Award]:
+        """Every version's awards, without those that a later version only repeats."""
+        found: list[Award] = []
+        for notice in self.notices:
+            known = {_substance(award) for award in found}
+            found += [award for award in notice.awards if _substance(award) not in known]
+        return found
+
+    @property
+    def complaints(self) -> list[Complaint]:
+        return [complaint for notice in self.notices for complaint in notice.complaints]
+
+    def versions(self) -> list[Version]:
+        awarded: list[tuple[int, Status]] = [(_instant(award.date), "awarded") for award in self.awards]
+        announced = [
+            (place, (_instant(notice.tender.published), status))
+            for place, notice in enumerate(self.notices)
+            if (status := notice.tender.status) in ("awarded", "cancelled")
+        ]
+        ends = [*(_instant(notice.tender.published) for notice in self.notices[1:]), NEVER]
+        versions: list[Version] = []
+        for place, (notice, superseded_at) in enumerate(zip(self.notices, ends, strict=True)):
+            state = _amended(versions[-1].tender, notice.tender) if versions else notice.tender
+            decisions = awarded + [decision for at, decision in announced if at > place]
+            versions.append(Version(notice.number, state, timeline(state, decisions), superseded_at, self))
+        return versions
+
+
+def link(tender: Tender) -> str | None:
+    """A key that all versions of a procurement share. A reference without a digit (`N/A`, `TBC`) links nothing."""
+    reference = "".join(_WORD.findall(tender.reference.casefold()))
+    if tender.procurement:
+        parts = [tender.source, tender.procurement]
+    elif tender.buyer and any(character.isdigit() for character in reference):
+        parts = [tender.source, " ".join(tender.buyer.casefold().split()), reference]
+    else:
+        return None
+    return blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
+
+
+def procurements(linked: Iterable[Stored]) -> list[Procurement]:
+    """Sort tenders that share a `link` into purchases. Buyers reuse references, so the titles must agree too."""
+    found: list[tuple[list[str], Procurement]] = []
+    for notice in sorted(linked, key=lambda notice: (_instant(notice.tender.published), notice.number)):
+        words = _WORD.findall(_VERSION_MARK.sub(" ", notice.tender.title.casefold()))
+        for title, procurement in reversed(found[-_RECENT_PROCUREMENTS:]):
+            same_day = (notice.tender.published or "?")[:10] == (procurement.notices[0].tender.published or "")[:10]
+            if notice.tender.procurement or _same_purchase(title, words, same_day):
+                procurement.notices.append(notice)
+                break
+        else:
+            found.append((words, Procurement([notice])))
+    return [procurement for _, procurement in found]
+
+
+def _same_purchase(first: list[str], later: list[str], same_day: bool) -> bool:
+    if first == later or not first or not later:
+        return True
+    if same_day:  # one notice for many works, each with a title of its own
+        return False
+    before, after = set(first), set(later)
+    if before <= after or after <= before:
+        return min(len(before), len(after)) * 3 >= max(len(before), len(after))
+    # Words were swapped. That is a correction if they are spelt alike, but "lot 1" is not "lot 2".
+    dropped, added = " ".join(sorted(before - after)), " ".join(sorted(after - before))
+    return (dropped + added).replace(" ", "").isalpha() and fuzz.ratio(dropped, added) >= _SIMILAR_TITLE
+
+
+def _amended(earlier: Tender, later: Tender) -> Tender:
+    blanks = [name for name in _INHERITED if getattr(later, name) in _BLANK]
+    return structs.replace(later, **{name: getattr(earlier, name) for name in blanks})
+
+
+def _substance(award: Award) -> tuple[object, ...]:
+    return award.supplier_id, award.supplier, award.date, award.value
+
+
+def _instant(when: str | None) -> int:
+    return moments.start(when) if when else ALWAYS

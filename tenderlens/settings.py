@@ -1,0 +1,71 @@
+"""Every setting, with its bounds and help text. `docs/settings.md` is checked against this list."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import msgspec
+import platformdirs
+from msgspec import Meta
+
+from tenderlens.errors import InvalidInputError
+
+PREFIX = "TENDERLENS_"
+FILE = "tenderlens.toml"
+
+
+class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    home: Annotated[Path, Meta(description="The folder for the store, indexes and models.")] = msgspec.field(
+        default_factory=lambda: platformdirs.user_data_path("tenderlens")
+    )
+    host: Annotated[str, Meta(description="The address that `serve` listens on.")] = "127.0.0.1"
+    port: Annotated[int, Meta(ge=1, le=65535, description="The port that `serve` listens on.")] = 8000
+    workers: Annotated[int, Meta(ge=0, le=256, description="Serving processes; 0 means one a core, up to 8.")] = 0
+    cors_origins: Annotated[tuple[str, ...], Meta(description="Sites whose pages may call the API, or `*`.")] = ()
+    languages: Annotated[
+        tuple[str, ...], Meta(min_length=1, description="The languages to lemmatise; the first is the fallback.")
+    ] = ("en", "fr", "es")
+    stop_words: Annotated[dict[str, tuple[str, ...]], Meta(description="Further stop words, by language.")] = {}
+    synonyms: Annotated[tuple[tuple[str, ...], ...], Meta(description="Groups of words that mean the same.")] = ()
+    semantic_model: Annotated[
+        str, Meta(description="A sentence-transformers model or folder in place of MiniLM, or `none`.")
+    ] = "minilm"
+
+    def __repr__(self) -> str:
+        return f"Settings(home={self.home!r}, ...)"  # the rest may hold passwords
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """Flags, then `TENDERLENS_*` variables, then `tenderlens.toml` in the home, then defaults."""
+        given = _variables() | {name: value for name, value in flags.items() if value is not None}
+        home = Path(given.get("home") or cls().home).expanduser().absolute()
+        try:
+            saved = tomllib.loads((home / FILE).read_text("utf-8-sig")) if (home / FILE).exists() else {}
+            return msgspec.convert(saved | given | {"home": home}, cls, strict=False)
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise InvalidInputError(f"{home / FILE} is not valid TOML: {error}") from None
+        except msgspec.ValidationError as error:
+            raise InvalidInputError(f"Bad setting in {home / FILE} or a {PREFIX} variable: {error}") from None
+
+
+def _variables() -> dict[str, Any]:
+    """Lists are written with commas between their items, and anything deeper as JSON."""
+    defaults = msgspec.structs.asdict(Settings())
+    found: dict[str, Any] = {}
+    for variable, text in os.environ.items():
+        if not variable.startswith(PREFIX) or not text:
+            continue
+        name = variable.removeprefix(PREFIX).lower()
+        if name not in defaults:
+            raise InvalidInputError(f"{variable} is not a setting. The settings are: {', '.join(defaults)}.")
+        if not isinstance(defaults[name], tuple | dict):
+            found[name] = text
+        elif text[0] not in "[{":
+            found[name] = [item.strip() for item in text.split(",")]
+        else:
+            try:
+                found[name] = msgspec.json.decode(text)
+            except msgspec.DecodeError as error:
+                raise InvalidInputError(f"{variable} is not valid JSON: {error}") from None
+    return found

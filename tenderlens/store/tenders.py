@@ -1,0 +1,135 @@
+"""Reads. Tenders come out as procurements, so that every reader sees the same versions and awards."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+
+from tenderlens.errors import NotFoundError
+from tenderlens.procurement import Procurement, Stored, Version, procurements
+from tenderlens.store import tables
+from tenderlens.store.database import Database
+from tenderlens.store.tables import tenders
+from tenderlens.tender import Award, Complaint, Rejected, Tender
+
+_BATCH = 1_000
+_TENDER = msgspec.json.Decoder(Tender)
+_AWARDS = msgspec.json.Decoder(tuple[Award, ...])
+_COMPLAINTS = msgspec.json.Decoder(tuple[Complaint, ...])
+_LIVE = tenders.c.digest.is_not(None)
+
+
+def _same_tender(table: sa.Table) -> sa.ColumnElement[bool]:
+    return (table.c.source_id == tenders.c.source_id) & (table.c.source == tenders.c.source)
+
+
+_WHOLE = (
+    sa.select(tenders.c.number, tenders.c.id, tenders.c.link, tables.records.c.record)
+    .add_columns(tables.awards.c.records.label("awards"), tables.complaints.c.records.label("complaints"))
+    .join_from(tenders, tables.records, tables.records.c.number == tenders.c.number)
+    .outerjoin(tables.awards, _same_tender(tables.awards))
+    .outerjoin(tables.complaints, _same_tender(tables.complaints))
+)
+
+
+class Changes:
+    """All that changed after a position in the log, as one consistent view."""
+
+    def __init__(self, connection: sa.Connection, after: int) -> None:
+        self._connection = connection
+        self.position: int = connection.execute(sa.select(tables.log.c.position)).scalar_one()
+        self.numbers: list[int] = []
+        """Every tender that changed, the deleted ones too."""
+        # A change to one version is logged for all that share its link, so each group here is whole.
+        self._groups: dict[str | int, list[int]] = defaultdict(list)
+        query = sa.select(tenders.c.number, tenders.c.link).where(tenders.c.changed > after)
+        for number, link in sorted(map(tuple, connection.execute(query))):
+            self.numbers.append(number)
+            self._groups[link or number].append(number)
+
+    def batches(self, at_most: int | None = None) -> Iterator[list[Procurement]]:
+        """The procurements as they now stand, in the order loaded; or an even sample of about `at_most` tenders."""
+        groups = list(self._groups.values())
+        if at_most and len(self.numbers) > at_most:
+            step = len(self.numbers) / at_most
+            groups = [groups[int(place * step)] for place in range(int(len(groups) / step))]
+        batch: list[int] = []
+        for place, group in enumerate(groups, 1):
+            batch += group
+            if len(batch) >= _BATCH or place == len(groups):
+                parts = (batch[first : first + _BATCH] for first in range(0, len(batch), _BATCH))
+                queries = (_WHOLE.where(tenders.c.number.in_(part)) for part in parts)
+                yield _procurements([row for query in queries for row in self._connection.execute(query)])
+                batch = []
+
+
+class Tenders:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def log(self) -> tuple[str, int]:
+        """Which store this is, and the number of its latest change."""
+        with self._database.reading() as connection:
+            store, position = connection.execute(sa.select(tables.log)).one()
+        return store, position
+
+    def count(self) -> int:
+        with self._database.reading() as connection:
+            return connection.execute(sa.select(sa.func.count()).where(_LIVE)).scalar_one()
+
+    @contextmanager
+    def changes(self, after: int = 0) -> Iterator[Changes]:
+        with self._database.reading() as connection:
+            yield Changes(connection, after)
+
+    def procurements(self) -> Iterator[Procurement]:
+        """Everything stored, streamed."""
+        with self.changes() as changes:
+            for batch in changes.batches():
+                yield from batch
+
+    def version(self, id: str) -> Version:
+        with self._database.reading() as connection:
+            row = identify(connection, id)
+            number, link = row.number, row.link
+            linked = _WHOLE.where(tenders.c.link == link if link else tenders.c.number == number)
+            found = _procurements(connection.execute(linked).all())
+        return next(version for one in found for version in one.versions() if version.number == number)
+
+    def origin(self, id: str) -> tuple[str, str]:
+        """The publisher's id for a stored tender, and its source."""
+        with self._database.reading() as connection:
+            row = identify(connection, id)
+        return row.source_id, row.source
+
+    def rejected(self, limit: int | None = None) -> list[Rejected]:
+        table = tables.rejected
+        with self._database.reading() as connection:
+            records = connection.scalars(sa.select(table.c.record).order_by(table.c.origin, table.c.line).limit(limit))
+            return [msgspec.json.decode(record, type=Rejected) for record in records]
+
+
+def identify(connection: sa.Connection, id: str) -> sa.Row[Any]:
+    """The row of `tenders` that has this id and is not deleted."""
+    if "\0" in id or (row := connection.execute(sa.select(tenders).where(tenders.c.id == id, _LIVE)).first()) is None:
+        raise NotFoundError(f"No tender has the id {id!r}.")
+    return row
+
+
+def _procurements(rows: Sequence[sa.Row[Any]]) -> list[Procurement]:
+    found: list[Procurement] = []
+    for link, group in groupby(sorted(rows, key=lambda row: row.link or ""), key=lambda row: row.link):
+        notices = [_stored(row) for row in group]
+        found += procurements(notices) if link and len(notices) > 1 else [Procurement([one]) for one in notices]
+    return sorted(found, key=lambda procurement: procurement.number)
+
+
+def _stored(row: sa.Row[Any]) -> Stored:
+    tender = _TENDER.decode(row.record)
+    if tender.id != row.id:
+        tender = msgspec.structs.replace(tender, id=row.id)
+    return Stored(row.number, tender, _AWARDS.decode(row.awards or b"[]"), _COMPLAINTS.decode(row.complaints or b"[]"))
