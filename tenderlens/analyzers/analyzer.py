@@ -1,0 +1,98 @@
+"""The configured languages and synonyms, applied to whole texts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from zlib import crc32
+
+from msgspec import Struct
+
+from tenderlens.analyzers.language import DEFINITIONS, Language, Memo
+from tenderlens.analyzers.text import clean, fold, split
+from tenderlens.settings import Settings
+from tenderlens.tender import Tender, Translation
+
+_DETECTED_FROM = 400
+"""Characters."""
+
+
+class Synonym(Struct, frozen=True):
+    term: str
+    """Added to every text that has one of the members."""
+    members: tuple[str, ...]
+
+
+class Passage(Struct, frozen=True, gc=False):
+    """A tender's clean text in one language, with its words."""
+
+    language: str
+    title: str
+    description: str
+    title_words: list[str]
+    description_words: list[str]
+
+
+class Analyzer:
+    def __init__(self, settings: Settings) -> None:
+        self.languages = {code: Language(code, settings.stop_words.get(code, ())) for code in settings.languages}
+        self.synonyms = [
+            Synonym("_".join(["", *map(fold, split(clean(group[0])))]), group) for group in settings.synonyms if group
+        ]
+        self._plain = Language("")
+        self._phrases: dict[str, dict[str, list[tuple[list[str], Synonym]]]] = {}
+        definition = (settings.languages, sorted(settings.stop_words.items()), settings.synonyms, version("simplemma"))
+        self.fingerprint = f"{crc32(repr(definition).encode() + DEFINITIONS.read_bytes()):x}"
+        """Changes when the same text would give other terms, and so indexes must be rebuilt."""
+
+    def language(self, code: str) -> Language:
+        return self.languages.get(code, self._plain)
+
+    def detect(self, text: str) -> str:
+        """The configured language that knows most of the words, its stop words counting double."""
+        forms = [fold(word) for word in split(text[:_DETECTED_FROM])]
+
+        def evidence(language: Language) -> int:
+            return sum(2 if form in language.stop_words else language.knows(form) for form in forms if len(form) > 1)
+
+        return max(self.languages.values(), key=evidence).code
+
+    def passages(self, tender: Tender) -> list[Passage]:
+        """The tender's own text first, then its translations. Lots count as part of the description."""
+        lots = dict.fromkeys(text for lot in tender.lots for text in (lot.title, lot.description))
+        parts = [tender.description, *(text for text in lots if text not in ("", tender.title, tender.description))]
+        passages = []
+        for text in (Translation(tender.language, tender.title, "\n".join(parts)), *tender.translations):
+            title, description = clean(text.title), clean(text.description)
+            language = text.language or self.detect(f"{title} {description[:_DETECTED_FROM]}")
+            passages.append(Passage(language, title, description, split(title), split(description)))
+        return passages
+
+    def terms(self, words: Sequence[str], language: str) -> list[str]:
+        """The likeliest lemma of each word but the stop words, and then the terms of any synonyms."""
+        return self._lemmatised(words, language, self.language(language).main_lemma).split()
+
+    def searchable(self, words: Sequence[str], language: str) -> str:
+        """Like `terms`, but with every reading of an ambiguous word, and joined by spaces."""
+        return self._lemmatised(words, language, self.language(language).all_lemmas)
+
+    def find_synonyms(self, words: Sequence[str], language: str) -> Iterator[tuple[range, Synonym]]:
+        """Where the members of synonym groups stand among `words`, in any inflection."""
+        lemma = self.language(language).main_lemma
+        if language not in self._phrases:
+            phrases = defaultdict(list)
+            for synonym in self.synonyms:
+                for member in synonym.members:
+                    if phrase := [lemma[word] or fold(word) for word in split(clean(member))]:
+                        phrases[phrase[0]].append((phrase, synonym))
+            self._phrases[language] = dict(phrases)
+        lemmas = [lemma[word] or fold(word) for word in words]
+        for place, first in enumerate(lemmas):
+            for phrase, synonym in self._phrases[language].get(first, ()):
+                if lemmas[place : place + len(phrase)] == phrase:
+                    yield range(place, place + len(phrase)), synonym
+
+    def _lemmatised(self, words: Sequence[str], language: str, lemmas: Memo) -> str:
+        text = " ".join(map(lemmas.__getitem__, words))
+        if self.synonyms:
+            text += "".join(f" {synonym.term}" for _, synonym in self.find_synonyms(words, language))
+        return text

@@ -1,0 +1,51 @@
+"""What is done to text in every language: cleaning, splitting into words, and folding case and accents."""
+
+import html
+import re
+import unicodedata
+
+import nh3
+
+WORD = re.compile(r"[^\W_]+")
+LONGEST_WORD = 40
+
+_BLOCKS = "p|br|div|li|ul|ol|tr|td|th|table|h[1-6]|hr|blockquote|pre"
+_BLOCK = re.compile(rf"<(?=/?(?:{_BLOCKS})\b)", re.IGNORECASE)
+# Only the tags of HTML count as markup: notices also hold text such as "<insert date>" and "<50 mm".
+_MARKUP = re.compile(
+    rf"<(?:!--|/?(?:{_BLOCKS}|a|b|i|u|em|strong|span|font|img|su[bp]|script|style|html|body)(?:\s[^<>]*)?/?>)",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_JOINERS = [re.compile(rf"{mark}(?<=\b[^\W\d]{mark})(?=[^\W\d]\b)") for mark in (r"\.", "&")]
+_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def clean(text: str) -> str:
+    """Plain, composed text without markup, entities or invisible characters."""
+    if "<" in text and _MARKUP.search(text):
+        text = html.unescape(nh3.clean(_BLOCK.sub("\n<", text), tags=set())).strip()
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+
+
+def split(text: str) -> list[str]:
+    """The words of clean text as they are written. `U.S.` and `R&D` are one word each."""
+    for joiner in _JOINERS:
+        text = joiner.sub("", text)
+    # Several times faster than `WORD` alone, and this is most of the work of indexing.
+    pieces = text.encode(errors="replace").translate(_SPACES).decode().split()
+    if text.isascii():
+        return pieces
+    return [word for piece in pieces for word in ((piece,) if piece.isalnum() else WORD.findall(piece))]
+
+
+def fold(text: str) -> str:
+    """Lower case without accents or ligatures."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LIGATURES)
