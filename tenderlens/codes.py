@@ -1,16 +1,50 @@
 """Official category codes and their hierarchies, which follow from the digits alone."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-_CHECKED = re.compile(r"(\d{8})-\d")
+from tenderlens.tender import Category
+
+_CHECKED = re.compile(r"(\d{7,8})(?:-\d|\.0)")
 _NAICS_SPANS = {"31": "31-33", "32": "31-33", "33": "31-33", "44": "44-45", "45": "44-45", "48": "48-49", "49": "48-49"}
+_SHAPES = {
+    "CPV": r"\d{7,8}(?:-\d)?",
+    "UNSPSC": r"\d{8}",
+    "NAICS": r"\d\d-\d\d|\d{2,6}",
+    "GSIN": r"[A-Z\d]{1,2}\d[A-Z\d]{0,6}",
+}
+_WRITTEN = {
+    scheme: re.compile(rf"(?:^|(?<=[\s,(/]))({shape})(?:\.0)?(?=$|[\s,:)/])") for scheme, shape in _SHAPES.items()
+}
 
 
-def canonical(code: str) -> str:
-    """A code without CPV's check digit."""
+def canonical(code: str, scheme: str = "") -> str:
+    """A code without CPV's check digit, and as it was before a spreadsheet took it for a number."""
     code = code.strip()
-    return checked[1] if (checked := _CHECKED.fullmatch(code)) else code
+    code = checked[1] if (checked := _CHECKED.fullmatch(code)) else code
+    return code.zfill(8) if scheme == "CPV" and len(code) == 7 and code.isdecimal() else code
+
+
+def written_in(scheme: str, text: str) -> list[Category]:
+    """The categories in text like `45000000-7 45210000` or `N8305: Textile fabrics, N8415: Clothing`."""
+    parts = _WRITTEN[scheme].split(text) if scheme in _WRITTEN else [text]
+    if len(parts) == 1:
+        return [Category(text, scheme)]
+    labels = [label.strip(" ,:()/–-") for label in parts[2::2]]
+    if parts[0].strip():  # the label comes first, as in `Construction work (45000000)`
+        labels = [label.strip(" ,:()/–-") for label in parts[:-1:2]]
+    return [Category(code, scheme, label) for code, label in zip(parts[1::2], labels, strict=True)]
+
+
+def distinct(categories: Iterable[Category]) -> tuple[Category, ...]:
+    """Each code once, in its canonical spelling and with the first label given for it."""
+    found: dict[str, Category] = {}
+    for category in categories:
+        scheme = category.scheme.upper()
+        if (code := canonical(category.code, scheme)) and (code not in found or not found[code].label):
+            found[code] = Category(code, scheme, category.label)
+    return tuple(found.values())
 
 
 @lru_cache(maxsize=65_536)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from hashlib import blake2b
+from typing import Any
 
 from msgspec import Struct, structs
 from rapidfuzz import fuzz
@@ -12,13 +13,20 @@ from tenderlens.moments import ALWAYS, NEVER
 from tenderlens.status import Timeline, timeline
 from tenderlens.tender import Award, Complaint, Status, Tender
 
+AWARD_LISTING = "award listing"
+"""The `notice_type` of a tender that is known only from a table of awards."""
+CHANGE_NOTICE = "change"
+"""The `notice_type` of a notice that amends another, and so follows it even if their dates are the same."""
+
 _WORD = re.compile(r"[^\W_]+")
 _VERSION_MARK = re.compile(
     r"\b(?:amend(?:ment|ed)?|addend(?:um|a)|corrigendum|correction|revis(?:ion|ed)|updated?|cancell?(?:ed|ation)"
     r"|award(?:ed)?(?: notice)?|extension|extended|modifi(?:cation|ed|é)|rectificatif|enmienda|modificación)\b"
     r"(?:\W*(?:no\b)?\W*\d+)?"
 )
-_OWN_FIELDS = {"id", "status", "notice_type", "published"}
+_OWN_FIELDS = {"id", "status", "notice_type", "published", "amended"}
+_WATCHED = ("title", "description", "buyer", "deadline", "value", "currency", "status", "method", "regions")
+_LISTS = ("categories", "lots", "documents")
 _INHERITED = [name for name in Tender.__struct_fields__ if name not in _OWN_FIELDS]
 _BLANK: tuple[object, ...] = (None, "", (), {})
 _SIMILAR_TITLE = 85
@@ -33,6 +41,14 @@ class Stored(Struct, frozen=True):
     tender: Tender
     awards: tuple[Award, ...] = ()
     complaints: tuple[Complaint, ...] = ()
+
+
+class Change(Struct, frozen=True):
+    """A description's text is not repeated, and of lots and documents only their number is given."""
+
+    field: str
+    before: Any = None
+    after: Any = None
 
 
 class Version(Struct, frozen=True):
@@ -98,16 +114,74 @@ def link(tender: Tender) -> str | None:
 def procurements(linked: Iterable[Stored]) -> list[Procurement]:
     """Sort tenders that share a `link` into purchases. Buyers reuse references, so the titles must agree too."""
     found: list[tuple[list[str], Procurement]] = []
-    for notice in sorted(linked, key=lambda notice: (_instant(notice.tender.published), notice.number)):
+    for notice in sorted(linked, key=_place):
         words = _WORD.findall(_VERSION_MARK.sub(" ", notice.tender.title.casefold()))
         for title, procurement in reversed(found[-_RECENT_PROCUREMENTS:]):
             same_day = (notice.tender.published or "?")[:10] == (procurement.notices[0].tender.published or "")[:10]
-            if notice.tender.procurement or _same_purchase(title, words, same_day):
+            if (
+                _same_link(procurement.notices[-1].tender, notice.tender)
+                if notice.tender.procurement
+                else _same_purchase(title, words, same_day)
+            ):
                 procurement.notices.append(notice)
                 break
         else:
             found.append((words, Procurement([notice])))
     return [procurement for _, procurement in found]
+
+
+def changes(before: Tender, after: Tender) -> list[Change]:
+    """What a bidder would want to know of an amendment."""
+    found = []
+    for field in (*_WATCHED, *_LISTS):
+        old, new = getattr(before, field), getattr(after, field)
+        if old == new or (field == "deadline" and old and new and moments.end(old) == moments.end(new)):
+            continue
+        if field == "categories":
+            old, new = ([category.code for category in side] for side in (old, new))
+            found += [Change(field, old, new)] if old != new else []
+        elif field in _LISTS:
+            found.append(Change(field, len(old), len(new)))
+        else:
+            found.append(Change(field) if field == "description" else Change(field, old, new))
+    return found
+
+
+def revised(states: list[Tender], arrivals: list[Tender]) -> list[Tender]:
+    """The states of one id, oldest first, after more have arrived. The last is the one that stands.
+
+    An arrival takes over unless the publisher dates it before the one that stands, or it is a mere award listing.
+    """
+    states = list(states)
+    if len(arrivals) > 1 and not all(arrival.amended for arrival in arrivals):
+        # Nothing tells these rows apart as amendments, so they add no history.
+        arrivals = [max(reversed(arrivals), key=lambda arrival: arrival.notice_type != AWARD_LISTING)]
+    for arrival in arrivals:
+        if states and states[-1].notice_type == AWARD_LISTING:
+            states.pop()
+        elif states and arrival.notice_type == AWARD_LISTING:
+            continue
+        place = len(states)
+        while place and arrival.amended and _instant(states[place - 1].amended) > _instant(arrival.amended):
+            place -= 1
+        if place < len(states) and arrival in states:
+            continue
+        repeats = place and not changes(states[place - 1], arrival)
+        states[place - bool(repeats) : place] = [arrival]
+    return states
+
+
+def _place(notice: Stored) -> tuple[int, bool, int]:
+    return _instant(notice.tender.published), notice.tender.notice_type == CHANGE_NOTICE, notice.number
+
+
+def _same_link(earlier: Tender, later: Tender) -> bool:
+    """The publisher's link is trusted, unless neither the buyer nor the title agrees: ids do get copied."""
+    pairs = ((earlier.buyer, later.buyer), (earlier.title, later.title))
+    return any(
+        not one or not other or fuzz.token_set_ratio(one.casefold(), other.casefold()) >= _SIMILAR_TITLE
+        for one, other in pairs
+    )
 
 
 def _same_purchase(first: list[str], later: list[str], same_day: bool) -> bool:

@@ -66,6 +66,8 @@ class Tender(Fact, frozen=True, kw_only=True):
     value: float | None = None
     currency: str = ""
     published: Moment | None = None
+    amended: Moment | None = None
+    """When the publisher last changed this notice, where it keeps its id through amendments."""
     deadline: Moment | None = None
     status: Status | None = None
     """What the source says. `Timeline` tells the status at a given moment."""
@@ -105,5 +107,44 @@ class Rejected(Fact, frozen=True):
     content: str
 
 
-Record: TypeAlias = Tender | Award | Complaint | Rejected
+class Release(Fact, frozen=True):
+    """An OCDS release, as JSON. The store merges it with the others of its `ocid` into a tender and its awards."""
+
+    ocid: str
+    source: str
+    json: bytes
+    origin: str
+    line: int
+
+
+class Label(Fact, frozen=True):
+    """What a category code means, from a code list."""
+
+    scheme: str
+    code: str
+    language: str
+    text: str
+
+
+class Remark(Fact, frozen=True):
+    """How a file was read, for the user to check."""
+
+    origin: str
+    text: str
+
+
+class OpenList(Fact, frozen=True):
+    """Says that the load holds every open tender of this source, so those that have left the list are closed."""
+
+    source: str
+
+
+class Checkpoint(Fact, frozen=True):
+    """Once all before it is stored, reading this address can resume from `position`."""
+
+    location: str
+    position: str
+
+
+Record: TypeAlias = Tender | Award | Complaint | Release | Label | Rejected | Remark | OpenList | Checkpoint
 """What a source yields."""

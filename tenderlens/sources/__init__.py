@@ -1,6 +1,7 @@
 """Publishers' formats to a stream of tenders, awards and complaints."""
 
-from tenderlens.sources.reading import ReadOptions, read
-from tenderlens.sources.rows import records_from, tender_from
+from tenderlens.sources.bodies import records_from, tender_from
+from tenderlens.sources.options import ReadOptions
+from tenderlens.sources.reading import read
 
 __all__ = ["ReadOptions", "read", "records_from", "tender_from"]

@@ -1,151 +1,191 @@
-"""Named fields, from a table's row or a JSON body, to records. A bad field raises `InvalidInputError`."""
+"""Any table's rows to tenders, awards or complaints. A row that cannot be read is rejected alone."""
 
-import math
+import html
 import re
-from collections.abc import Callable, Mapping
-from hashlib import sha256
-from typing import Any, TypeVar, get_args
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import Any
+from zoneinfo import ZoneInfo
 
-import msgspec
+from msgspec import structs
 
-from tenderlens import codes, moments
-from tenderlens.errors import InvalidInputError
-from tenderlens.tender import Award, Category, Complaint, Document, Lot, Record, Status, Tender, Translation, Verdict
+from tenderlens.errors import InvalidInputError, SourceError
+from tenderlens.procurement import AWARD_LISTING
+from tenderlens.sources import amounts, bodies, cells, dates, fields
+from tenderlens.sources.columns import TRANSLATED, Columns
+from tenderlens.sources.conventions import Conventions
+from tenderlens.sources.fields import Fields
+from tenderlens.sources.options import ReadOptions
+from tenderlens.sources.table import Broken, Table
+from tenderlens.tender import Record, Rejected, Remark, Tender, Translation
 
-T = TypeVar("T")
-LONGEST_ID = 500
-_TEXTS = ("source", "reference", "procurement", "title", "description", "buyer", "buyer_type", "method", "notice_type")
-_NESTED = {"translations": tuple[Translation, ...], "lots": tuple[Lot, ...], "documents": tuple[Document, ...]}
-_DERIVED = {"keywords", "topics", "sectors", "versions", "awards"}
-"""What the API adds to a tender; ignored, so that an answer or an export can be sent back in."""
-_KNOWN = {*Tender.__struct_fields__, "region", "category", "category_scheme", "category_label", *_DERIVED}
-_VERDICTS: dict[str, Verdict] = {"true": "upheld", "false": "rejected", "withdrawn": "withdrawn"}
-
-
-def tender_from(row: Mapping[str, Any]) -> Tender:
-    fields: dict[str, Any] = {name: _text(row, name) for name in _TEXTS}
-    if not fields["title"] and not fields["description"]:
-        raise InvalidInputError("a tender needs a title or a description")
-    extra = {name: value for name, value in row.items() if name not in _KNOWN and value not in ("", None)}
-    tender = Tender(
-        id=_text(row, "id"),
-        **fields,
-        **{name: _convert(row, name, kind) for name, kind in _NESTED.items() if row.get(name)},
-        language=_text(row, "language").lower(),
-        url=_text(row, "url"),
-        regions=_regions(row),
-        categories=_categories(row),
-        value=_parsed(row, "value", _amount, "an amount"),
-        currency=_text(row, "currency").upper(),
-        published=_parsed(row, "published", moments.moment, "a date"),
-        deadline=_parsed(row, "deadline", moments.moment, "a date"),
-        status=_parsed(row, "status", _status, f"one of {', '.join(get_args(Status))}"),
-        bids=_parsed(row, "bids", _count, "a count"),
-        items=_parsed(row, "items", _count, "a count"),
-        extra=(_convert(row, "extra", dict[str, Any]) if row.get("extra") else {}) | extra,
-    )
-    if len(tender.id) > LONGEST_ID:
-        raise InvalidInputError(f"the id is longer than {LONGEST_ID} characters")
-    return tender if tender.id else msgspec.structs.replace(tender, id=_derived_id(tender))
+KEPT_CONTENT = 100_000
+"""How much of a rejected row is kept, in characters."""
+_UNIQUE = {"id", "tender_id", "reference", "title", "description", "url", "value", "award_value"}
+"""Fields whose cells seldom repeat, so that remembering how they were parsed gains nothing."""
+_TOTALS = {"total", "totals", "grand total", "total général", "total general", "totaux", "subtotal"}
+_ENTITY = re.compile(r"&#?\w+;")
 
 
-def records_from(body: Mapping[str, Any]) -> list[Record]:
-    """A tender as the API shows it, with its awards."""
-    tender = tender_from(body)
-    owner = {"tender_id": tender.id, "source": tender.source}
-    awards = _convert(body, "awards", list[dict[str, Any]]) if body.get("awards") else []
-    return [tender, *(award_from(award | owner) for award in awards)]
+def records(table: Table, columns: Columns, options: ReadOptions, downloaded: bool = False) -> Iterator[Record]:
+    reader = _RowReader(table, columns, options)
+    yield Remark(table.name, columns.describe())
+    found = reader.records(downloaded)
+    yield from _languages_joined(found) if columns.layout.row_per_language else found
+    for column, reading in reader.conventions.decided.items():
+        yield Remark(table.name, f"the column {column!r} was read as {reading}")
 
 
-def award_from(row: Mapping[str, Any]) -> Award:
-    return Award(
-        tender_id=_required(row, "tender_id"),
-        source=_text(row, "source"),
-        supplier_id=_text(row, "supplier_id"),
-        supplier=_text(row, "supplier"),
-        date=_parsed(row, "date", moments.moment, "a date"),
-        value=_parsed(row, "value", _amount, "an amount"),
-        currency=_text(row, "currency").upper(),
-    )
+class _RowReader:
+    def __init__(self, table: Table, columns: Columns, options: ReadOptions) -> None:
+        self._table, self._options, self._layout, self._kind = table, options, columns.layout, columns.kind
+        places, layout = columns.places, columns.layout
+        self._zone = options.zone() or (ZoneInfo(layout.timezone) if layout.timezone else None)
+        self.conventions = Conventions(
+            table, *([at for name in names for at in places.get(name, ())] for names in (fields.DATES, fields.AMOUNTS))
+        )
+        # A field's best column comes last, so that its value is the one that stays.
+        self._plan = [(name, at, self._parser(name, at)) for name, found in places.items() for at in reversed(found)]
+        self._unread = [(_extra_name(table.header, at), at) for at in columns.unread()]
+        self._status_at = places["status"][0] if "status" in places and not layout.name else None
+        self._translated = any(TRANSLATED.fullmatch(name) for name in places)
+        # A list of awards that describes its tenders only in passing.
+        self._listing = (
+            bool({"supplier", "supplier_id"} & places.keys())
+            and "deadline" not in places
+            and ("published" not in places or cells.key(table.header[places["published"][0]]) in ("date", "fecha"))
+        )
+        headed = (amounts.currency_in(table.header[at]) for name in fields.AMOUNTS for at in places.get(name, ()))
+        self._currency = max(headed, default="") or options.currency.upper() or layout.currency
+        self._defaults = {name: value for name in ("source", "language") if (value := getattr(layout, name))}
+
+    def records(self, downloaded: bool) -> Iterator[Record]:
+        name = self._table.name
+        row: Sequence[Any] | Broken = ()
+        for line, row in self._table.rows():
+            if isinstance(row, Broken):
+                yield Rejected(name, line, row.cause, row.content[:KEPT_CONTENT])
+                continue
+            try:
+                yield from self._built(self._fields(row))
+            except InvalidInputError as error:
+                content = " | ".join("" if cell is None else str(cell) for cell in row)
+                if content.strip("| "):
+                    yield Rejected(name, line, str(error), content[:KEPT_CONTENT])
+        if downloaded and isinstance(row, Broken):
+            raise SourceError(f"{name} is cut short: in its last row, {row.cause}.")
+
+    def _fields(self, row: Sequence[Any]) -> Fields:
+        found: Fields = self._defaults.copy()
+        for name, at, parse in self._plan:
+            if (cell := row[at]) is not None and cell != "":
+                try:
+                    value = parse(cell)
+                except ValueError as error:
+                    raise cells.refusal(self._table.header[at], cell, error) from None
+                if value is not None and value != "":
+                    found[name] = value
+        for name in fields.AMOUNTS:
+            if name in found:
+                found[name], written = found[name]
+                if written or self._currency:
+                    found["currency"] = written or found.get("currency") or self._currency
+        if self._options.source:
+            found["source"] = self._options.source
+        if self._unread or self._status_at is not None:
+            unread = self._unread
+            if self._status_at is not None and "status" not in found:  # a word that we don't know
+                unread = [*unread, (self._table.header[self._status_at], self._status_at)]
+            kept = {name: value for name, at in unread if (value := cells.plain(row[at])) not in ("", None, [])}
+            found["extra"] = found.get("extra", {}) | kept
+        return found
+
+    def _built(self, found: Fields) -> list[Record]:
+        if self._kind == "complaints":
+            return [fields.complaint(found)]
+        if "tender_id" in found and (self._listing or "id" not in found):
+            found["id"] = found.pop("tender_id")
+        if self._translated:
+            fields.gather_texts(found)
+        if self._listing:
+            for own, general in (("award_date", "published"), ("award_value", "value")):
+                if stated := [found[name] for name in (own, general) if name in found]:
+                    found[own], found[general] = stated[0], stated[-1]
+            found["notice_type"] = AWARD_LISTING
+        awarded = "supplier" in found or "supplier_id" in found
+        if self._kind == "awards" or (self._listing and awarded and not {"title", "description", "texts"} & {*found}):
+            return [fields.award(found, found.get("id") or found.get("reference"))]
+        tender = self._tender(found)
+        if "awards" in found:
+            return [tender, *bodies.awards_of(tender, found["awards"])]
+        return [tender, *(fields.award(one, tender.id) for one in self._winners(found))] if awarded else [tender]
+
+    def _tender(self, found: Fields) -> Tender:
+        label = found.get("id") or found.get("title", "")
+        if len(label) < 16 and label.casefold().rstrip(": ") in _TOTALS and "buyer" not in found:
+            raise InvalidInputError("this is a row of totals")
+        if "deadline_time" in found and "deadline" in found:
+            try:
+                found["deadline"] = dates.at_time(found["deadline"], found["deadline_time"], self._zone)
+            except ValueError:
+                raise InvalidInputError(f"the closing time {found['deadline_time'][:80]!r} is not a time") from None
+        if self._layout.dated_id and "id" in found and "published" in found:
+            found["id"] += "-" + found["published"][:10].replace("-", "")
+        return fields.tender(found)
+
+    def _winners(self, found: Fields) -> list[Fields]:
+        packed = re.finditer(self._layout.suppliers, found.get("supplier", "")) if self._layout.suppliers else ()
+        named = [
+            {name: (cells.stated(part) or "").strip(" ,") for name, part in one.groupdict().items()} for one in packed
+        ]
+        return [found | dict(one) for one in dict.fromkeys(tuple(one.items()) for one in named)] or [found]
+
+    def _parser(self, name: str, at: int) -> cells.Parser:
+        parse = self._field_parser(name, at)
+        if pattern := self._layout.patterns.get(self._table.header[at]):
+            parse = partial(_through, lambda text: (re.search(pattern, text) or [text])[0], parse)
+        if self._layout.escaped:
+            parse = partial(_through, partial(_ENTITY.sub, lambda entity: html.unescape(entity[0])), parse)
+        if name in _UNIQUE or TRANSLATED.fullmatch(name):
+            return parse
+        remembered = lru_cache(maxsize=4096)(parse)
+        return lambda cell: remembered(cell) if type(cell) is str else parse(cell)
+
+    def _field_parser(self, name: str, at: int) -> cells.Parser:
+        order, mark = self._options.dates or self._layout.dates, self._options.decimal
+        if name in fields.DATES:
+            ask = (lambda _: order) if order else partial(self.conventions.order, at)
+            return partial(dates.moment, order=ask, zone=self._zone)
+        if name in fields.AMOUNTS:
+            return partial(self._amount, (lambda _: mark) if mark else partial(self.conventions.decimal_mark, at))
+        if name == "status":
+            words = {cells.key(word): status for word, status in self._layout.statuses.items()}
+            return lambda cell: words.get(cells.key(cells.text(cell))) or cells.status(cell)
+        return amounts.currency if name == "currency" else fields.PARSERS.get(name, cells.text)
+
+    def _amount(self, decimal_mark: Any, cell: Any) -> tuple[float, str] | None:
+        value, currency = amounts.amount(cell, decimal_mark)
+        return None if value is None or (not value and self._layout.zero_is_unstated) else (value, currency)
 
 
-def complaint_from(row: Mapping[str, Any]) -> Complaint:
-    return Complaint(
-        tender_id=_required(row, "tender_id"),
-        source=_text(row, "source"),
-        filed=_parsed(row, "filed", moments.moment, "a date") or _required(row, "filed"),
-        verdict=_parsed(row, "upheld", lambda text: _VERDICTS[text.lower()], "true, false or withdrawn"),
-        decided=_parsed(row, "decided", moments.moment, "a date"),
-    )
+def _through(first: cells.Parser, then: cells.Parser, cell: Any) -> Any:
+    return then(first(cell) if isinstance(cell, str) else cell)
 
 
-def _text(row: Mapping[str, Any], name: str) -> str:
-    value = row.get(name)
-    if isinstance(value, list | dict):
-        raise InvalidInputError(f"{name} must be a single value")
-    return "" if value is None else str(value).replace("\0", "").strip()  # PostgreSQL refuses NUL
+def _extra_name(header: Sequence[str], at: int) -> str:
+    """A column with no heading, or with another's, is told apart by its position."""
+    return header[at] if header[at] and header.index(header[at]) == at else f"{header[at] or 'column'} {at + 1}"
 
 
-def _required(row: Mapping[str, Any], name: str) -> str:
-    if not (text := _text(row, name)):
-        raise InvalidInputError(f"{name} is missing")
-    return text
-
-
-def _parsed(row: Mapping[str, Any], name: str, parse: Callable[[str], T], expected: str) -> T | None:
-    text = _text(row, name)
-    try:
-        return parse(text) if text else None
-    except (ValueError, KeyError, OverflowError):
-        raise InvalidInputError(f"{name} {text[:80]!r} is not {expected}") from None
-
-
-def _convert(row: Mapping[str, Any], name: str, kind: Any) -> Any:
-    try:
-        return msgspec.convert(row[name], kind)
-    except msgspec.ValidationError as error:
-        raise InvalidInputError(f"{name}: {error}") from None
-
-
-def _amount(text: str) -> float:
-    if not math.isfinite(amount := float(text)):
-        raise ValueError(text)
-    return amount
-
-
-def _count(text: str) -> int:
-    if not 0 <= (count := float(text)) < 2**31 or not count.is_integer():
-        raise ValueError(text)
-    return int(count)
-
-
-def _status(text: str) -> Status:
-    status: Status = msgspec.convert(text.lower(), Status)
-    return status
-
-
-def _list(row: Mapping[str, Any], name: str, separators: str) -> list[str]:
-    items = (
-        _convert(row, name, list[str]) if isinstance(row.get(name), list) else re.split(separators, _text(row, name))
-    )
-    return list(dict.fromkeys(filter(None, map(str.strip, items))))
-
-
-def _regions(row: Mapping[str, Any]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_list(row, "region", "[,;|]") + _list(row, "regions", "[,;|]")))
-
-
-def _categories(row: Mapping[str, Any]) -> tuple[Category, ...]:
-    scheme, label = _text(row, "category_scheme").upper(), _text(row, "category_label")
-    given = [Category(code, scheme, "" if at else label) for at, code in enumerate(_list(row, "category", "[;|]"))]
-    given += _convert(row, "categories", list[Category]) if row.get("categories") else []
-    found: dict[str, Category] = {}
-    for category in given:
-        code = codes.canonical(category.code)
-        found.setdefault(code, Category(code, category.scheme.upper(), category.label))
-    return tuple(found.values())
-
-
-def _derived_id(tender: Tender) -> str:
-    """The same for the same row, so that loading a file again adds nothing."""
-    return sha256(msgspec.json.encode(tender, order="deterministic")).hexdigest()[:16]
+def _languages_joined(found: Iterator[Record]) -> Iterator[Record]:
+    """One tender from its English and its French row, however far apart they are."""
+    waiting: dict[str, Tender] = {}
+    for record in found:
+        if not isinstance(record, Tender):
+            yield record
+        elif (other := waiting.pop(record.id, None)) and other.language != record.language:
+            main, second = sorted((other, record), key=lambda tender: tender.language != "en")
+            yield structs.replace(main, translations=(Translation(second.language, second.title, second.description),))
+        else:
+            waiting[record.id] = record
+    yield from waiting.values()

@@ -1,0 +1,29 @@
+"""Parquet, a batch of rows at a time."""
+
+import shutil
+from collections.abc import Iterator
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from arro3.io import read_parquet
+
+from tenderlens.errors import SourceError
+from tenderlens.sources.files import File
+
+
+def objects(file: File) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row under its number. Columns may be nested, as in JSON."""
+    with file.open() as stream, NamedTemporaryFile(prefix="tenderlens-") as copy:
+        shutil.copyfileobj(stream, copy)  # Parquet is read from its end, which a compressed stream is slow to reach
+        copy.flush()
+        yield from enumerate(_rows(copy.name, file.name), 1)
+
+
+def _rows(path: str, name: str) -> Iterator[dict[str, Any]]:
+    try:
+        for batch in read_parquet(path):
+            names = batch.schema.names
+            for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield dict(zip(names, cells, strict=True))
+    except Exception as error:  # the library raises nothing narrower
+        raise SourceError(f"Cannot read {name} as Parquet: {error}.") from error
