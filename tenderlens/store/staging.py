@@ -4,54 +4,110 @@ So a slow download holds no lock, a source that fails halfway changes nothing, a
 """
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
 from tenderlens.errors import UnavailableError
 from tenderlens.procurement import link
-from tenderlens.tender import Award, Complaint, Record, Rejected, Tender
+from tenderlens.tender import Award, Checkpoint, Complaint, Label, OpenList, Record, Rejected, Release, Remark, Tender
 
 Origin: TypeAlias = tuple[str, str]
 """The publisher's id for a tender, and its source."""
 
+encode = msgspec.json.Encoder(order="deterministic").encode
+_SETUP = """
+PRAGMA page_size = 32768;
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -32768;
+CREATE TABLE staged (kind, id, source, link, record);
+CREATE TABLE aside (record);
+"""
+
+
+class Staged(NamedTuple):
+    origin: Origin
+    link: str | None
+    record: bytes
+    before: list[bytes]
+    """Rows of the same load that came earlier under this id."""
+
 
 class Staging:
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self) -> None:
+        self.counts: Counter[type] = Counter()
+        self.notes: list[Remark | OpenList | Checkpoint] = []
+        """The few records that are about the load rather than in it."""
         self._scratch = sqlite3.connect("")  # a temporary file that goes with its connection
-        self._scratch.executescript("PRAGMA journal_mode = OFF; CREATE TABLE staged (kind, id, source, link, record)")
-        try:
-            self._scratch.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?)", map(_row, records))
-            self._scratch.execute("CREATE INDEX by_origin ON staged (kind, id, source)")
-        except sqlite3.OperationalError as error:
-            raise UnavailableError(f"Cannot write a temporary file: {error}. Free space or set TMPDIR.") from error
+        self._scratch.executescript(_SETUP)
 
-    def count(self, kind: type[Record]) -> int:
-        return int(self._scratch.execute("SELECT count(*) FROM staged WHERE kind = ?", [kind.__name__]).fetchone()[0])
+    def add(self, records: Iterable[Record]) -> None:
+        with _space():
+            self._scratch.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?)", self._rows(records))
+            self._scratch.execute("CREATE INDEX IF NOT EXISTS by_origin ON staged (kind, id, source)")
 
-    def tenders(self) -> Iterator[tuple[Origin, str | None, bytes]]:
-        """Each tender's link and JSON, in the order given. Of rows that share an id, the last counts."""
-        last = "SELECT max(rowid) FROM staged WHERE kind = 'Tender' GROUP BY id, source"
-        query = f"SELECT id, source, link, record FROM staged WHERE rowid IN ({last}) ORDER BY rowid"
-        return (((id, source), link, record) for id, source, link, record in self._scratch.execute(query))
+    def tenders(self) -> Iterator[Staged]:
+        """In the order given. Rows that share an id come together, in the place of the last."""
+        twice = "SELECT id, source, count(*) FROM staged WHERE kind = 'Tender' GROUP BY id, source HAVING count(*) > 1"
+        to_come = {(id, source): count for id, source, count in self._scratch.execute(twice)}
+        same = "SELECT record FROM staged WHERE kind = 'Tender' AND id = ? AND source = ? ORDER BY rowid"
+        query = "SELECT id, source, link, record FROM staged NOT INDEXED WHERE kind = 'Tender' ORDER BY rowid"
+        for id, source, key, record in self._scratch.execute(query) if self.counts[Tender] else ():
+            if (origin := (id, source)) not in to_come:
+                yield Staged(origin, key, record, [])
+                continue
+            to_come[origin] -= 1
+            if not to_come[origin]:
+                yield Staged(origin, key, record, [row[0] for row in self._scratch.execute(same, origin)][:-1])
+
+    def ids(self, source: str) -> set[str]:
+        query = "SELECT id FROM staged WHERE kind = 'Tender' AND source = ?"
+        return {id for (id,) in self._scratch.execute(query, [source])}
 
     def grouped(self, kind: type[Record]) -> Iterator[tuple[Origin, list[bytes]]]:
         query = "SELECT id, source, record FROM staged WHERE kind = ? ORDER BY id, source, rowid"
         for origin, rows in groupby(self._scratch.execute(query, [kind.__name__]), key=lambda row: row[:2]):
             yield origin, [row[2] for row in rows]
 
+    def records(self, kind: type[Record]) -> Iterator[bytes]:
+        return (record for _, group in self.grouped(kind) for record in group)
+
+    def set_aside(self, results: Iterable[bytes]) -> None:
+        """Keep work done on the staged records until it can be stored."""
+        with _space():
+            self._scratch.executemany("INSERT INTO aside VALUES (?)", zip(results))
+
+    def aside(self) -> Iterator[bytes]:
+        return (record for (record,) in self._scratch.execute("SELECT record FROM aside ORDER BY rowid"))
+
     def close(self) -> None:
         self._scratch.close()
 
+    def _rows(self, records: Iterable[Record]) -> Iterator[tuple[str, str, str, str | None, bytes]]:
+        for record in records:
+            kind = type(record)
+            self.counts[kind] += 1
+            if isinstance(record, Tender):
+                yield "Tender", record.id, record.source, link(record), encode(record)
+            elif isinstance(record, Award | Complaint):
+                yield kind.__name__, record.tender_id, record.source, None, encode(record)
+            elif isinstance(record, Release):
+                yield "Release", record.ocid, record.source, None, msgspec.msgpack.encode(record)
+            elif isinstance(record, Label):
+                yield "Label", record.code, record.scheme, None, encode(record)
+            elif isinstance(record, Rejected):
+                yield "Rejected", record.origin, f"{record.line:012}", None, encode(record)
+            else:
+                self.notes.append(record)
 
-def _row(record: Record) -> tuple[str, str, str, str | None, bytes]:
-    kind, json = type(record).__name__, msgspec.json.encode(record, order="deterministic")
-    match record:
-        case Tender():
-            return kind, record.id, record.source, link(record), json
-        case Award() | Complaint():
-            return kind, record.tender_id, record.source, None, json
-        case Rejected():
-            return kind, f"{record.line:012}", record.origin, None, json
+
+@contextmanager
+def _space() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise UnavailableError(f"Cannot write a temporary file: {error}. Free space or set TMPDIR.") from error

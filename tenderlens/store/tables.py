@@ -50,6 +50,30 @@ def _attachment(name: str) -> Table:
 
 awards = _attachment("awards")
 complaints = _attachment("complaints")
+earlier = _attachment("earlier")  # the states that a tender had before it was updated
+releases = _attachment("releases")  # OCDS, as compressed JSON Lines
+
+# The ids on each publisher's latest list of open tenders.
+listed = Table(
+    "listed", metadata, Column("source_id", Text, primary_key=True), Column("source", Text, primary_key=True)
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("scheme", Text, primary_key=True),
+    Column("language", Text, primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+checkpoints = Table(
+    "checkpoints", metadata, Column("location", Text, primary_key=True), Column("position", Text, nullable=False)
+)
+
+refreshes = Table(
+    "refreshes", metadata, Column("location", Text, primary_key=True), Column("record", LargeBinary, nullable=False)
+)
 
 rejected = Table(
     "rejected",
