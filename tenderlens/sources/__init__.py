@@ -2,6 +2,6 @@
 
 from tenderlens.sources.bodies import records_from, tender_from
 from tenderlens.sources.options import ReadOptions
-from tenderlens.sources.reading import read
+from tenderlens.sources.reading import check, read
 
-__all__ = ["ReadOptions", "read", "records_from", "tender_from"]
+__all__ = ["ReadOptions", "check", "read", "records_from", "tender_from"]

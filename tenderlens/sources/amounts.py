@@ -14,6 +14,8 @@ Money: TypeAlias = tuple[float | None, str]
 """An amount and its currency."""
 UNSTATED: Money = (None, "")
 
+COMMON_CODES = "eur|gbp|usd|cad|aud|inr|mxn|chf"
+"""Currencies that are known for what they are even in lower case."""
 _SIGNS = {
     "€": "EUR",
     "euro": "EUR",
@@ -117,7 +119,7 @@ def currency(cell: Any) -> str:
 
 def currency_in(heading: str) -> str:
     """The currency in a heading like `Value (GBP)` or `Montant €`."""
-    found = re.search(r"[€£₹₡]|(?<=[(\[])[A-Z]{3}(?=[)\]])|(?i:(?<=[ _])(?:eur|gbp|usd|cad|aud|inr|mxn|chf)$)", heading)
+    found = re.search(rf"[€£₹₡]|(?<=[(\[])[A-Z]{{3}}(?=[)\]])|(?i:(?<=[ _(])(?:{COMMON_CODES})\b)", heading)
     return currency(found[0]) if found and found[0] not in ("TTC", "VAT", "IVA", "GST", "MAX", "MIN", "NET") else ""
 
 
@@ -126,7 +128,8 @@ def _marks(number: str) -> list[DecimalMark]:
 
 
 def _currency(word: str) -> str | None:
-    return _SIGNS.get(word.casefold(), word if re.fullmatch("[A-Z]{3}", word) else None)
+    is_code = re.fullmatch(f"[A-Z]{{3}}|(?i:{COMMON_CODES})", word)
+    return _SIGNS.get(word.casefold(), word.upper() if is_code else None)
 
 
 def _finite(value: Decimal, scale: int = 0) -> float:

@@ -1,5 +1,6 @@
 """Single cells as people fill them in. A cell is text, or whatever JSON, a workbook or a database holds."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable
@@ -90,8 +91,11 @@ def plain(cell: Any) -> Any:
     if isinstance(cell, datetime) and cell.tzinfo is None and cell.time() == datetime.min.time():
         return cell.date().isoformat()
     if isinstance(cell, float | Decimal):
-        return int(cell) if abs(float(cell)) < 2**53 and cell == int(cell) else float(cell)
-    return msgspec.to_builtins(cell, enc_hook=str, str_keys=True)
+        number = float(cell)
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number if math.isfinite(number) else None
+    if isinstance(cell, dict):
+        return {str(name): plain(value) for name, value in cell.items()}
+    return list(map(plain, cell)) if isinstance(cell, list | tuple) else msgspec.to_builtins(cell, enc_hook=str)
 
 
 def items(cell: Any, commas: bool = False) -> list[str]:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from tenderlens.errors import InvalidInputError
 from tenderlens.sources import cells
+from tenderlens.sources.amounts import COMMON_CODES
 from tenderlens.sources.layout import Layout, layouts
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Broken, Row
@@ -24,7 +25,7 @@ COMPUTED = ("keywords", "topics", "sectors", "versions")
 TRANSLATED = re.compile(r"(title|description)_([a-z]{2})")
 _AWARD_FIELDS = {"supplier", "supplier_id", "award_date", "award_value"}
 _COMPLAINT_FIELDS = {"filed", "upheld", "decided"}
-_BRACKETED = re.compile(r"\([^)]*\)|\[[^\]]*\]|[ _](?:eur|gbp|usd|cad|aud|inr|mxn|chf)$", re.IGNORECASE)
+_BRACKETED = re.compile(rf"\([^)]*\)|\[[^\]]*\]|[ _](?:(?:in|en)[ _])?(?:{COMMON_CODES})$", re.IGNORECASE)
 _LANGUAGE_SUFFIX = re.compile(r"(.+?)[ _.(-]+(en|fr|es|de|it|pt|nl|eng|fra|fre|spa|english|french|spanish)\)?", re.I)
 
 
@@ -87,15 +88,13 @@ def find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
 
 
 def is_row(names: tuple[str, ...], options: ReadOptions) -> bool:
-    """Whether an object with these keys is a tender, an award or a complaint, rather than an envelope."""
+    """Whether an object with these keys is a tender, an award or a complaint."""
     return _is_row(names, tuple(options.columns.items()))
 
 
 @lru_cache(maxsize=1024)
 def _is_row(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> bool:
-    columns = recognise(names, ReadOptions(columns=dict(chosen)))
-    envelope = {"results", "data", "tenders", "rows", "notices"} & {*names}
-    return columns.kind is not None and (len(columns.places) > 2 or not envelope)
+    return recognise(names, ReadOptions(columns=dict(chosen))).kind is not None
 
 
 def recognise(header: Sequence[str], options: ReadOptions) -> Columns:

@@ -70,7 +70,7 @@ _ZONES = {
     "awst": 8,
 }
 _NEVER_SET = ("0000-00-00", "0001-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "9999-12-31")
-_ISO = re.compile(r"(?:19[5-9]|2[01]\d)\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.Z+-]*)?")
+_ISO = re.compile(r"(?:19[5-9]|2[01]\d)\d-\d\d-\d\d(?:[T ](?!24)\d\d:\d\d[\d:.Z+-]*)?")
 _DAY_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)")
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)(?![\d:])")
 _CLOCK = re.compile(

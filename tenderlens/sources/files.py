@@ -57,10 +57,7 @@ class File:
         """The content, decompressed."""
         try:
             with _Watched(self) as raw:
-                stream = io.BufferedReader(raw, BLOCK)
-                magic = stream.peek(8)
-                unwrap = next((opener for mark, opener in _COMPRESSIONS.items() if magic.startswith(mark)), None)
-                yield unwrap(stream) if unwrap else stream
+                yield _decompressed(_decompressed(io.BufferedReader(raw, BLOCK)))  # a server may gzip a .gz again
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise SourceError(f"Cannot read {self.name}: {cause}.") from error
@@ -111,6 +108,8 @@ class File:
         first = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").replace(b"\0", b"")
         if not first:
             raise NoTendersError(f"{self.name} is empty.")
+        if first.startswith((b"//", b"/*", b"```json")) or (first.startswith(b"```") and ".json" in self.name.lower()):
+            raise SourceError(f"{self.name} is not valid JSON: it begins with a comment or a code fence. Remove that.")
         if first.startswith(b"[") and first[1:].lstrip()[:1].isalpha():
             return "delimited"  # a header like [id],[title]
         return "xml" if first.startswith(b"<") else "json" if first.startswith((b"{", b"[")) else "delimited"
@@ -168,6 +167,11 @@ class _Watched(io.FileIO):
         if (done := self.tell()) > 2 * BLOCK:
             self._progress(self._step, done, self._size)
         return count
+
+
+def _decompressed(stream: Any) -> Any:
+    magic = stream.peek(8)
+    return next((opener(stream) for mark, opener in _COMPRESSIONS.items() if magic.startswith(mark)), stream)
 
 
 def _encoding_of(sample: bytes) -> str:

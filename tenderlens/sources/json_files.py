@@ -1,8 +1,10 @@
 """The objects in a JSON or JSON Lines file of any size, out of whatever lists and packages hold them."""
 
 import codecs
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from typing import IO, Any, TypeAlias
 
 import ijson
@@ -20,8 +22,30 @@ Objects: TypeAlias = Iterator[tuple[int, dict[str, Any] | Broken]]
 HELD_WHOLE = 2**22
 """A JSON value longer than this is streamed."""
 DEEPEST = 100
-_PACKAGES = ("releases", "records", "opportunitiesData", "results", "data", "items", "tenders", "value")
+_STEPS = bytes.maketrans(b"[{]}", bytes([1, 1, 255, 255]))
+_NO_STEP = bytes(set(range(256)) - set(b'[{]}"'))
+_PACKAGES = ("releases", "records", "opportunitiesData")
+_USUAL_LISTS = (*_PACKAGES, "results", "data", "rows", "tenders", "notices", "opportunities")
 _RELEASE_PARTS = {"tender", "planning", "parties", "awards", "contracts", "bids", "compiledRelease", "versionedRelease"}
+
+
+class _Shallow:
+    """Passes JSON on unless it is nested too deep, since ijson's memory grows with the square of the depth."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self._stream, self._name = stream, name
+        self._depth, self._unfinished = 0, b""
+
+    def read(self, size: int) -> bytes:
+        block = self._stream.read(size)
+        unescaped = (self._unfinished + block).replace(b"\\\\", b"").replace(b'\\"', b"")
+        parts = unescaped.translate(_STEPS, _NO_STEP).split(b'"')  # every other part is inside a string
+        depths = list(accumulate(memoryview(b"".join(parts[::2])).cast("b"), initial=self._depth))
+        if max(depths) > DEEPEST:
+            raise SourceError(f"{self._name} is JSON nested more than {DEEPEST} deep, which no tender needs.")
+        self._depth = depths[-1]
+        self._unfinished = b'"' * (1 - len(parts) % 2) + b"\\" * unescaped.endswith(b"\\")
+        return block
 
 
 def objects(file: File, options: ReadOptions) -> Objects:
@@ -33,9 +57,9 @@ def objects(file: File, options: ReadOptions) -> Objects:
                 yield from ((number, found) for found in _line(line, options))
             return
         try:
-            prefix = _long_list(head) if len(head) == HELD_WHOLE else ""
-            values = ijson.items(stream, prefix, multiple_values=True)
-            yield from enumerate((found for value in values for found in _unwrapped(value, options)), 1)
+            prefix = _long_list(_Shallow(io.BytesIO(head), file.name)) if len(head) == HELD_WHOLE else ""
+            values = ijson.items(_Shallow(stream, file.name), prefix, multiple_values=True)
+            yield from enumerate((found for value in values for found in _unwrapped(value, options, bool(prefix))), 1)
         except ijson.JSONError as error:
             detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
             cause = " ".join(detail.partition("(right here)")[0].split())
@@ -45,8 +69,16 @@ def objects(file: File, options: ReadOptions) -> Objects:
 def member(file: File, path: str) -> Any:
     """The value at a dotted path of a file that is known to be valid, such as `links.next`."""
     with _utf8(file) as stream, suppress(ijson.JSONError):
-        return next(ijson.items(stream, path), None)
+        return next(ijson.items(_Shallow(stream, file.name), path), None)
     return None
+
+
+def is_empty_package(file: File) -> bool:
+    """Whether a reply says in so many words that it has no releases."""
+    with _utf8(file) as stream, suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        package = msgspec.json.decode(stream.read(HELD_WHOLE))
+        return isinstance(package, dict) and package.get("releases", package.get("records")) == []
+    return False
 
 
 def table(name: str, read: Callable[[], Objects]) -> Table:
@@ -92,7 +124,7 @@ def _line(line: bytes, options: ReadOptions) -> list[dict[str, Any] | Broken]:
         return [Broken(f"the line is not valid JSON: {error}", line.decode(errors="replace"))]
 
 
-def _long_list(head: bytes) -> str:
+def _long_list(head: _Shallow) -> str:
     """Where the items are of the list that makes a document long. If its first value ends within `head`, nowhere."""
     open_lists: list[str] = []
     finished: set[str] = set()
@@ -110,27 +142,27 @@ def _long_list(head: bytes) -> str:
     return next((path for path in packaged if path in finished), packaged[0] if packaged else "")
 
 
-def _unwrapped(value: Any, options: ReadOptions, depth: int = 0) -> Iterator[dict[str, Any] | Broken]:
-    if depth > DEEPEST:
-        yield Broken(f"the JSON is nested more than {DEEPEST} deep", "")
-    elif isinstance(value, list):
+def _unwrapped(value: Any, options: ReadOptions, listed: bool = False) -> Iterator[dict[str, Any] | Broken]:
+    if isinstance(value, list):
         for item in value:
-            yield from _unwrapped(item, options, depth + 1)
+            yield from _unwrapped(item, options, True)
     elif not isinstance(value, dict):
         yield Broken("this is not a JSON object", str(value))
-    elif "ocid" not in value and (inside := _contents(value, options)) is not None:
-        yield from _unwrapped(inside, options, depth + 1)
+    elif "ocid" not in value and (inside := _contents(value, options, listed)) is not None:
+        yield from _unwrapped(inside, options)
     else:
         yield value
 
 
-def _contents(wrapper: dict[str, Any], options: ReadOptions) -> Any:
+def _contents(wrapper: dict[str, Any], options: ReadOptions, listed: bool) -> list[Any] | None:
     """The list that an object is only an envelope for, if it is one."""
-    for name in _PACKAGES[:3]:
+    for name in _PACKAGES:
         if isinstance(wrapper.get(name), list):
-            return wrapper[name]
-    if is_row(tuple(_flat(wrapper)), options):
+            return list(wrapper[name])
+    flat = _flat(wrapper)
+    lists = {name: value for name, value in flat.items() if isinstance(value, list)}
+    if not lists:
         return None
-    lists = [value for value in wrapper.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
-    named = [wrapper[name] for name in (*_PACKAGES, "result") if isinstance(wrapper.get(name), list | dict)]
-    return max(lists, key=len) if lists else next(iter(named), None)
+    if listed or is_row(tuple(flat), options):  # an envelope may have a name or a title of its own
+        lists = {name: value for name, value in lists.items() if name.rpartition(".")[2].lower() in _USUAL_LISTS}
+    return max((value for value in lists.values() if value and isinstance(value[0], dict)), key=len, default=None)

@@ -31,6 +31,12 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
     queries: tuple[str, ...] = ()
     since: datetime | None = None
     """Where to begin in a publisher's archive, instead of where the last load stopped."""
+    until: datetime | None = None
+    """Where to end in it; by default, now."""
+    position: str = ""
+    """From the last `Checkpoint` that was stored for this source."""
+    mirrors: Mapping[str, str] = {}
+    """Addresses to use for publishers, in place of their own."""
 
     def __post_init__(self) -> None:
         try:

@@ -1,5 +1,6 @@
 """Parquet, a batch of rows at a time."""
 
+import io
 import shutil
 from collections.abc import Iterator
 from tempfile import NamedTemporaryFile
@@ -10,12 +11,16 @@ from arro3.io import read_parquet
 from tenderlens.errors import SourceError
 from tenderlens.sources.files import File
 
+_MAGIC = b"PAR1"
+
 
 def objects(file: File) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each row under its number. Columns may be nested, as in JSON."""
     with file.open() as stream, NamedTemporaryFile(prefix="tenderlens-") as copy:
         shutil.copyfileobj(stream, copy)  # Parquet is read from its end, which a compressed stream is slow to reach
-        copy.flush()
+        copy.seek(-len(_MAGIC), io.SEEK_END)
+        if copy.read() != _MAGIC:
+            raise SourceError(f"Cannot read {file.name} as Parquet: it is cut short.")
         yield from enumerate(_rows(copy.name, file.name), 1)
 
 
@@ -25,5 +30,7 @@ def _rows(path: str, name: str) -> Iterator[dict[str, Any]]:
             names = batch.schema.names
             for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 yield dict(zip(names, cells, strict=True))
-    except Exception as error:  # the library raises nothing narrower
+    except (GeneratorExit, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # the library meets damage with a Rust panic, which has no class to import
         raise SourceError(f"Cannot read {name} as Parquet: {error}.") from error

@@ -18,7 +18,7 @@ def tables(file: File, options: ReadOptions) -> Iterator[Table]:
             workbook = CalamineWorkbook.from_filelike(stream)
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 if sheet.height:
                     yield _table(sheet, f"{file.name}, sheet {about.name}", options)
     except CalamineError as error:

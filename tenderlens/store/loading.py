@@ -70,6 +70,7 @@ def load(database: Database, records: Iterable[Record], progress: Progress = sil
             report.added, report.updated, report.unchanged = change.added, change.updated, change.unchanged
             for rows in batched(staged.records(Label), _BATCH):
                 _put_labels(change, rows)
+            _forget_rejections(change, staged)
             for rows in batched(staged.records(Rejected), _BATCH):
                 _keep_aside(change, rows, report)
             _follow_notes(change, staged, report)
@@ -100,6 +101,12 @@ def _put_labels(change: Change, records: list[bytes]) -> None:
     labels = (msgspec.json.decode(record, type=Label) for record in records)
     rows = {(label.code, label.scheme, label.language): label.text for label in labels}
     change.replace(tables.labels, list(rows), [(*key, text) for key, text in rows.items()])
+
+
+def _forget_rejections(change: Change, staged: Staging) -> None:
+    """Those of the tables that have just been read again, so that a mended row is no longer listed."""
+    for origins in batched({note.origin for note in staged.notes if isinstance(note, Remark)}, _BATCH):
+        change.connection.execute(sa.delete(tables.rejected).where(tables.rejected.c.origin.in_(origins)))
 
 
 def _keep_aside(change: Change, records: list[bytes], report: LoadReport) -> None:
