@@ -1,0 +1,3 @@
+from tests.sources.stores import kept
+
+__all__ = ["kept"]
