@@ -1,10 +1,12 @@
 """Real releases stray from the schema: an object where a list belongs, a number as text. These take either."""
 
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 from tenderlens.sources import cells
 
 Json: TypeAlias = dict[str, Any]
+_PLAIN = (str, int, float, Decimal)
 
 
 def at(node: Any, path: str) -> Any:
@@ -19,23 +21,27 @@ def each(node: Any, *paths: str) -> list[Json]:
     for path in paths:
         nodes = [node]
         for name in path.split("."):
-            values = (one.get(name) for one in nodes)
-            nodes = [item for value in values if value for item in _listed(value) if isinstance(item, dict)]
+            parents, nodes = nodes, []
+            for parent in parents:
+                if type(value := parent.get(name)) is dict:
+                    nodes.append(value)
+                elif type(value) is list:
+                    nodes += [item for item in value if type(item) is dict]
+            if not nodes:
+                break
         found += nodes
     return found
 
 
-def text(node: Any, *paths: str) -> str:
+def text(node: Json, *paths: str) -> str:
     """The first that is stated."""
     for path in paths:
-        if isinstance(value := at(node, path), str | int | float) and (written := cells.text(value)):
+        value = at(node, path) if "." in path else node.get(path)
+        if isinstance(value, _PLAIN) and (written := cells.text(value)):
             return written
     return ""
 
 
 def words(node: Any, path: str) -> list[str]:
-    return [word for word in _listed(at(node, path)) if isinstance(word, str)]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    value = at(node, path)
+    return [word for word in (value if isinstance(value, list) else [value]) if isinstance(word, str)]

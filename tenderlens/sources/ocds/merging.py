@@ -42,12 +42,15 @@ def in_order(releases: Iterable[Json]) -> list[Json]:
 
 
 def states(releases: list[Json]) -> Iterator[Json]:
-    """The compiled release after each of these, which are in order."""
+    """The compiled release after each of these, which are in order. Each is valid until the next is taken."""
     state: Json = {}
     for release in releases:
         release = _overriding(release, state)
-        # The library orders by the text of `date`, which offsets defeat, so it is given places instead.
-        state = _MERGER.create_compiled_release([state | {"date": "0"}, release | {"date": "1"}])
+        if state or len(releases) == 1:
+            # The library orders by the text of `date`, which offsets defeat, so it is given places instead.
+            state = _MERGER.create_compiled_release([state | {"date": "0"}, release | {"date": "1"}])
+        else:
+            state = release
         yield state | {"date": release.get("date"), "id": f"{release.get('ocid')}-{release.get('date')}"}
 
 

@@ -15,6 +15,7 @@ from tenderlens.tender import Award, Category, Document, Lot, Status, Tender
 
 _ITEMS = ("tender.items", "awards.items", "contracts.items")
 _UNDONE = ("cancelled", "unsuccessful", "withdrawn")
+_DOCUMENTS = ("tender.documents", "awards.documents", "contracts.documents", "planning.documents")
 _NAMES = ("name", "name_en", "identifier.legalName", "identifier.legalName_en", "name_fr", "name_es")
 
 
@@ -220,12 +221,12 @@ def _bids(state: Json, tender: Json) -> int | None:
 
 
 def _documents(state: Json) -> tuple[Document, ...]:
-    listed = each(state, "tender.documents", "awards.documents", "contracts.documents", "planning.documents")
+    listed = each(state, *_DOCUMENTS)
     titles = {text(one, "url"): text(one, "title", "description", "documentType") for one in listed}
     return tuple(Document(url, title) for url, title in titles.items() if url.startswith(("http://", "https://")))
 
 
 def _url(state: Json) -> str:
-    notices = each(state, "tender.documents", "awards.documents", "contracts.documents", "planning.documents")
+    notices = each(state, *_DOCUMENTS)
     pages = (text(one, "url") for one in notices if text(one, "documentType").endswith("Notice"))
     return next((url for url in (text(state, "tender.url"), *pages) if url.startswith(("http://", "https://"))), "")
