@@ -78,6 +78,7 @@ class Database:
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `_transaction` says when and how one begins
+    connection.execute("PRAGMA page_size = 32768")  # for a new store; long notices are written in fewer calls
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # an acknowledged write survives a power cut
     connection.execute("PRAGMA journal_size_limit = 16777216")
