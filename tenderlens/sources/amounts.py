@@ -40,7 +40,7 @@ _SIGNS = {
     "¥": "",  # a bare $ or ¥ is several countries'
 }
 _SCALES = {
-    **dict.fromkeys(("k", "thousand", "mil"), 3),
+    **dict.fromkeys(("k", "thousand", "thousands", "mil", "miles", "milliers"), 3),
     "lakh": 5,
     "lakhs": 5,
     "crore": 7,
@@ -121,6 +121,13 @@ def currency_in(heading: str) -> str:
     """The currency in a heading like `Value (GBP)` or `Montant €`."""
     found = re.search(rf"[€£₹₡]|(?<=[(\[])[A-Z]{{3}}(?=[)\]])|(?i:(?<=[ _(])(?:{COMMON_CODES})\b)", heading)
     return currency(found[0]) if found and found[0] not in ("TTC", "VAT", "IVA", "GST", "MAX", "MIN", "NET") else ""
+
+
+def scale_in(heading: str) -> int:
+    """The power of ten in a heading like `Value (£000s)` or `Montant (k€)`."""
+    note = " ".join(re.findall(r"[(\[](.*?)[)\]]", heading)).casefold()
+    words = (word.removesuffix("eur") for word in re.findall(r"[^\W\d]+", note))
+    return 3 if "000" in note else max((_SCALES.get(word, 0) for word in words), default=0)
 
 
 def _marks(number: str) -> list[DecimalMark]:

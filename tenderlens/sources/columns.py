@@ -19,10 +19,14 @@ from tenderlens.sources.table import Broken, Row
 
 Kind: TypeAlias = Literal["tenders", "awards", "complaints"]
 
-NESTED = ("translations", "lots", "documents", "categories", "regions", "extra", "awards")
+LOOKALIKES = ("translations", "lots", "documents", "extra", "awards")
+"""Our own structures. Another table's column of the same name may hold something else."""
 COMPUTED = ("keywords", "topics", "sectors", "versions")
 """What the API adds to a tender; ignored, so that an answer or an export can be sent back in."""
 TRANSLATED = re.compile(r"(title|description)_([a-z]{2})")
+_PLURALS = ("categories", "regions")
+_ANY_NAME = {"name", "nom", "nombre", "libelle"}
+_TENDER_SIGNS = {"description", "buyer", "published", "deadline", "value", "category", "cpv", "reference"}
 _AWARD_FIELDS = {"supplier", "supplier_id", "award_date", "award_value"}
 _COMPLAINT_FIELDS = {"filed", "upheld", "decided"}
 _BRACKETED = re.compile(rf"\([^)]*\)|\[[^\]]*\]|[ _](?:(?:in|en)[ _])?(?:{COMMON_CODES})$", re.IGNORECASE)
@@ -34,7 +38,17 @@ class Columns(Struct, frozen=True):
     places: dict[str, list[int]]
     """The columns of each field, best first."""
     layout: Layout
-    ignored: tuple[int, ...] = ()
+
+    @property
+    def is_export(self) -> bool:
+        return "stated_status" in self.header
+
+    @property
+    def lists_awards(self) -> bool:
+        """Whether the rows are awards, which describe their tenders only in passing if at all."""
+        published = [cells.key(self.header[at]) for at in self.places.get("published", ())]
+        undated = "deadline" not in self.places and {*published} <= {"date", "fecha"}
+        return self.kind == "awards" or (undated and bool({"supplier", "supplier_id"} & self.places.keys()))
 
     @property
     def kind(self) -> Kind | None:
@@ -46,9 +60,16 @@ class Columns(Struct, frozen=True):
         return "awards" if fields & {"supplier", "supplier_id"} and fields & {"tender_id", "id", "reference"} else None
 
     def unread(self) -> list[int]:
-        taken = {place for places in self.places.values() for place in places} | {*self.ignored}
+        taken = {place for places in self.places.values() for place in places}
+        if self.is_export:
+            taken |= {at for at, name in enumerate(self.header) if name in (*COMPUTED, "status")}
         partly = {cells.key(name) for name in self.layout.patterns}
         return [at for at, name in enumerate(self.header) if at not in taken or cells.key(name) in partly]
+
+    def tentative(self) -> list[tuple[str, int]]:
+        """Fields whose cells are kept as extra where they turn out to say something that we don't understand."""
+        doubtful = () if self.layout.name else ("status", "language", *LOOKALIKES)
+        return [(field, self.places[field][0]) for field in doubtful if field in self.places]
 
     def describe(self) -> str:
         pairs = ((field, " or ".join(self.header[place] for place in places)) for field, places in self.places.items())
@@ -105,20 +126,19 @@ def recognise(header: Sequence[str], options: ReadOptions) -> Columns:
         matching = [at for at, key in enumerate(keys) if key == cells.key(name)]
         if not name or matching:
             chosen[_field(field)] = sorted(matching, key=lambda at: header[at] != name)[:1] if name else []
-    ignored: tuple[int, ...] = ()
     if layout.name:
         listed = {field: [names] if isinstance(names, str) else names for field, names in layout.columns.items()}
         places = {
             field: [keys.index(key) for key in map(cells.key, names) if key in keys] for field, names in listed.items()
         }
     else:
-        places = _by_name(header, chosen)
+        places = _by_name(header, chosen) | {name: [header.index(name)] for name in LOOKALIKES if name in header}
         if "stated_status" in header:  # one of our own exports
-            ignored = tuple(at for at, name in enumerate(header) if name in (*COMPUTED, "status"))
-            places |= {name: [header.index(name)] for name in NESTED if name in header}
+            places = {field: found for field, found in places.items() if header[found[0]] not in _PLURALS}
+            places |= {name: [header.index(name)] for name in _PLURALS if name in header}
             places["status"] = [header.index("stated_status")]
     places = {field: found for field, found in (places | chosen).items() if found}
-    return Columns(header, _of_one_kind(places), layout, ignored)
+    return Columns(header, _of_one_kind(places), layout)
 
 
 def check_fields(options: ReadOptions) -> None:
@@ -138,17 +158,21 @@ def _by_name(header: Sequence[str], chosen: dict[str, list[int]]) -> dict[str, l
     taken = {at for places in chosen.values() for at in places}
     free = [(at, name) for at, name in enumerate(header) if not name.startswith("_") and at not in taken]
     spelt = {cells.key(name) for _, name in free}
-    claims: list[tuple[int, int, str]] = []
+    claims: list[tuple[float, int, str]] = []
     for at, name in free:
         suffixed = _LANGUAGE_SUFFIX.fullmatch(name)
         if suffixed and (field := _headings().get(cells.key(suffixed[1]), ("", 0))[0]) in ("title", "description"):
             claims.append((0, at, f"{field}_{cells.language(suffixed[2])}"))
         elif heading := _headings().get(cells.key(name)) or _headings().get(cells.key(_BRACKETED.sub("", name))):
             is_person = cells.key(name) == "buyername" and spelt & {"buyeremail", "buyerphone", "buyerphonenumber"}
-            claims.append((1000 if is_person else heading[1], at, heading[0]))
+            claims.append(
+                (1000 if is_person else heading[1] + (cells.key(name) not in _headings()) / 2, at, heading[0])
+            )
     best: dict[str, int] = {}
     for _, at, field in sorted(claims):
         best.setdefault(field, at)
+    if "title" in best and cells.key(header[best["title"]]) in _ANY_NAME and not _TENDER_SIGNS & best.keys():
+        del best["title"]  # a list of suppliers or staff has names too
     return {field: [at] for field, at in sorted(best.items(), key=lambda pair: pair[1])}
 
 

@@ -115,6 +115,12 @@ def at_time(day: Moment, cell: Any, zone: tzinfo | None) -> Moment | None:
     return moment(f"{day} {written}", None, zone)
 
 
+def order_in(heading: str) -> DateOrder | None:
+    """The order that a heading like `Closing date (dd/mm/yyyy)` states."""
+    found = re.search(r"\b(?:(dd|jj)[/.-]mm|mm[/.-]dd)[/.-](?:yy|aa)", heading, re.IGNORECASE)
+    return None if not found else "day-first" if found[1] else "month-first"
+
+
 def evidence(cell: Any) -> DateOrder | None:
     """The order that this cell proves, if it proves one."""
     if not isinstance(cell, str) or not (found := _NUMERIC.search(cell)):

@@ -30,6 +30,8 @@ def _documents(cell: Any) -> tuple[Document, ...] | None:
 
 
 def _entries(cell: Any) -> tuple[str, ...] | None:
+    if isinstance(cell, list):
+        cell = [entry.get("code") or entry.get("id") or entry if isinstance(entry, dict) else entry for entry in cell]
     return tuple(cells.items(cell)) or None
 
 
@@ -51,6 +53,20 @@ PARSERS: dict[str, cells.Parser] = {
 """For the fields that are read alike wherever they come from. Any not named here, nor a date or an amount, is text."""
 DATES = ("published", "amended", "deadline", "award_date", "filed", "decided")
 AMOUNTS = ("value", "award_value")
+
+
+def if_ours(name: str, cell: Any) -> Any:
+    """A structure under one of our names, if it is in our form: reading it as such must lose nothing."""
+    try:
+        found = PARSERS[name](cell)
+    except ValueError:
+        return None
+    if name in ("extra", "awards"):
+        return found if name == "extra" or all(award.keys() <= {*Award.__struct_fields__} for award in found) else None
+    given = cells.nested(list[dict[str, Any]])(cell)
+    return (
+        found if all(one.keys() <= {*ours.__struct_fields__} for one, ours in zip(given, found, strict=True)) else None
+    )
 
 
 def tender(fields: Fields) -> Tender:
@@ -80,7 +96,7 @@ def award(fields: Fields, tender_id: str | None) -> Award:
         supplier=fields.get("supplier", ""),
         date=fields.get("award_date"),
         value=fields.get("award_value"),
-        currency=fields.get("currency", ""),
+        currency=fields.get("award_currency") or fields.get("currency", ""),
     )
 
 

@@ -12,7 +12,7 @@ from msgspec import structs
 from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.procurement import AWARD_LISTING
 from tenderlens.sources import amounts, bodies, cells, dates, fields
-from tenderlens.sources.columns import TRANSLATED, Columns
+from tenderlens.sources.columns import LOOKALIKES, TRANSLATED, Columns
 from tenderlens.sources.conventions import Conventions
 from tenderlens.sources.fields import Fields
 from tenderlens.sources.options import ReadOptions
@@ -40,6 +40,7 @@ class _RowReader:
     def __init__(self, table: Table, columns: Columns, options: ReadOptions) -> None:
         self._table, self._options, self._layout, self._kind = table, options, columns.layout, columns.kind
         places, layout = columns.places, columns.layout
+        self._is_export = columns.is_export
         self._zone = options.zone() or (ZoneInfo(layout.timezone) if layout.timezone else None)
         self.conventions = Conventions(
             table, *([at for name in names for at in places.get(name, ())] for names in (fields.DATES, fields.AMOUNTS))
@@ -47,16 +48,10 @@ class _RowReader:
         # A field's best column comes last, so that its value is the one that stays.
         self._plan = [(name, at, self._parser(name, at)) for name, found in places.items() for at in reversed(found)]
         self._unread = [(_extra_name(table.header, at), at) for at in columns.unread()]
-        self._status_at = places["status"][0] if "status" in places and not layout.name else None
+        self._tentative = [(name, table.header[at], at) for name, at in columns.tentative()]
         self._translated = any(TRANSLATED.fullmatch(name) for name in places)
-        # A list of awards that describes its tenders only in passing.
-        self._listing = (
-            bool({"supplier", "supplier_id"} & places.keys())
-            and "deadline" not in places
-            and ("published" not in places or cells.key(table.header[places["published"][0]]) in ("date", "fecha"))
-        )
-        headed = (amounts.currency_in(table.header[at]) for name in fields.AMOUNTS for at in places.get(name, ()))
-        self._currency = max(headed, default="") or options.currency.upper() or layout.currency
+        self._listing = columns.lists_awards
+        self._currency = options.currency.upper() or layout.currency
         self._defaults = {name: value for name in ("source", "language") if (value := getattr(layout, name))}
 
     def records(self, downloaded: bool) -> Iterator[Record]:
@@ -85,17 +80,14 @@ class _RowReader:
                     raise cells.refusal(self._table.header[at], cell, error) from None
                 if value is not None and value != "":
                     found[name] = value
-        for name in fields.AMOUNTS:
+        for name, unit in (("award_value", "award_currency"), ("value", "currency")):
             if name in found:
                 found[name], written = found[name]
-                if written or self._currency:
-                    found["currency"] = written or found.get("currency") or self._currency
+                found[unit] = written or found.get("currency") or self._currency
         if self._options.source:
             found["source"] = self._options.source
-        if self._unread or self._status_at is not None:
-            unread = self._unread
-            if self._status_at is not None and "status" not in found:  # a word that we don't know
-                unread = [*unread, (self._table.header[self._status_at], self._status_at)]
+        if self._unread or self._tentative:
+            unread = self._unread + [(heading, at) for name, heading, at in self._tentative if name not in found]
             kept = {name: value for name, at in unread if (value := cells.plain(row[at])) not in ("", None, [])}
             found["extra"] = found.get("extra", {}) | kept
         return found
@@ -111,8 +103,10 @@ class _RowReader:
             for own, general in (("award_date", "published"), ("award_value", "value")):
                 if stated := [found[name] for name in (own, general) if name in found]:
                     found[own], found[general] = stated[0], stated[-1]
-            found["notice_type"] = AWARD_LISTING
+            found["currency"] = found.get("currency") or found.get("award_currency", "")
         awarded = "supplier" in found or "supplier_id" in found
+        if self._listing and awarded:
+            found["notice_type"] = AWARD_LISTING
         if self._kind == "awards" or (self._listing and awarded and not {"title", "description", "texts"} & {*found}):
             return [fields.award(found, found.get("id") or found.get("reference"))]
         tender = self._tender(found)
@@ -152,20 +146,26 @@ class _RowReader:
         return lambda cell: remembered(cell) if type(cell) is str else parse(cell)
 
     def _field_parser(self, name: str, at: int) -> cells.Parser:
-        order, mark = self._options.dates or self._layout.dates, self._options.decimal
+        heading, mark = self._table.header[at], self._options.decimal
         if name in fields.DATES:
+            order = self._options.dates or dates.order_in(heading) or self._layout.dates
             ask = (lambda _: order) if order else partial(self.conventions.order, at)
             return partial(dates.moment, order=ask, zone=self._zone)
         if name in fields.AMOUNTS:
-            return partial(self._amount, (lambda _: mark) if mark else partial(self.conventions.decimal_mark, at))
+            decimal_mark = (lambda _: mark) if mark else partial(self.conventions.decimal_mark, at)
+            return partial(self._amount, decimal_mark, amounts.scale_in(heading), amounts.currency_in(heading))
+        if name in LOOKALIKES and not self._is_export:
+            return partial(fields.if_ours, name)
         if name == "status":
             words = {cells.key(word): status for word, status in self._layout.statuses.items()}
             return lambda cell: words.get(cells.key(cells.text(cell))) or cells.status(cell)
         return amounts.currency if name == "currency" else fields.PARSERS.get(name, cells.text)
 
-    def _amount(self, decimal_mark: Any, cell: Any) -> tuple[float, str] | None:
+    def _amount(self, decimal_mark: Any, scale: int, headed: str, cell: Any) -> tuple[float, str] | None:
         value, currency = amounts.amount(cell, decimal_mark)
-        return None if value is None or (not value and self._layout.zero_is_unstated) else (value, currency)
+        if value is None or (not value and self._layout.zero_is_unstated):
+            return None
+        return round(value * 10**scale, 4) if scale else value, currency or headed
 
 
 def _through(first: cells.Parser, then: cells.Parser, cell: Any) -> Any:

@@ -36,6 +36,8 @@ class LoadReport(msgspec.Struct):
     """Tenders that have left their publisher's list of open ones."""
     awards: int = 0
     complaints: int = 0
+    missing: int = 0
+    """Tenders that awards or complaints name and the store lacks. These are kept, and join them when they come."""
     labels: int = 0
     rejections: list[Rejected] = []
     """The first few; the store keeps them all."""
@@ -53,6 +55,7 @@ def load(database: Database, records: Iterable[Record], progress: Progress = sil
     """Add or update everything in `records`, or nothing if reading or writing fails."""
     with closing(Staging()) as staged:
         staged.add(records)
+        staged.adopt_strays()
         processes = Processes(staged, progress)
         with database.writing() as connection:
             change, counts = Change(connection), staged.counts
@@ -66,6 +69,8 @@ def load(database: Database, records: Iterable[Record], progress: Progress = sil
                 change.put_awards(awards)
             for complaints in _grouped(staged, Complaint):
                 change.put_complaints(complaints)
+            for origins in batched(staged.strays(), _BATCH) if counts[Award] or counts[Complaint] else ():
+                report.missing += len(origins) - sum(bool(row.digest) for row in change.find(tenders, origins).values())
             report.awards = counts[Award] + processes.awards
             report.added, report.updated, report.unchanged = change.added, change.updated, change.unchanged
             for rows in batched(staged.records(Label), _BATCH):
@@ -94,7 +99,10 @@ def delete(database: Database, id: str) -> None:
 def _grouped(staged: Staging, kind: type[T]) -> Iterator[dict[Origin, list[T]]]:
     decode = msgspec.json.Decoder(kind).decode
     for groups in batched(staged.grouped(kind), _BATCH):
-        yield {origin: list(map(decode, group)) for origin, group in groups}
+        yield {
+            origin: [msgspec.structs.replace(decode(record), source=origin[1]) for record in group]
+            for origin, group in groups
+        }
 
 
 def _put_labels(change: Change, records: list[bytes]) -> None:

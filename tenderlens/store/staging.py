@@ -50,6 +50,22 @@ class Staging:
             self._scratch.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?)", self._rows(records))
             self._scratch.execute("CREATE INDEX IF NOT EXISTS by_origin ON staged (kind, id, source)")
 
+    def adopt_strays(self) -> None:
+        """An award or complaint that names no source takes that of the one tender of this load with its id."""
+        if self.counts[Award] or self.counts[Complaint]:
+            owners = "FROM staged AS owner WHERE owner.kind IN ('Tender', 'Release') AND owner.id = staged.id"
+            with _space():
+                self._scratch.execute(
+                    f"UPDATE staged SET source = (SELECT min(source) {owners}) "
+                    "WHERE kind IN ('Award', 'Complaint') AND source = '' "
+                    f"AND (SELECT min(source) = max(source) AND min(source) != '' {owners})"
+                )
+
+    def strays(self) -> Iterator[Origin]:
+        """The tenders that awards and complaints of this load name, and that are not in it."""
+        named = "SELECT id, source FROM staged WHERE kind IN ('Award', 'Complaint')"
+        return iter(self._scratch.execute(f"{named} EXCEPT SELECT id, source FROM staged WHERE kind = 'Tender'"))
+
     def tenders(self) -> Iterator[Staged]:
         """In the order given. Rows that share an id come together, in the place of the last."""
         twice = "SELECT id, source, count(*) FROM staged WHERE kind = 'Tender' GROUP BY id, source HAVING count(*) > 1"

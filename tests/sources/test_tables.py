@@ -307,3 +307,24 @@ def test_importing_sources_loads_no_format_library():
     heavy = "{'lxml', 'ijson', 'httpx', 'arro3', 'python_calamine', 'ocdsmerge_rs', 'charset_normalizer', 'iso639'}"
     script = f"import sys, tenderlens.sources, tenderlens.store; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_what_a_heading_says_of_its_column_counts(kept):
+    header = "id,title,Value (£000s),Closing date (mm/dd/yyyy),Winner,Award amount"
+    kept.load_text(f"{header}\n1,Roof,1.1,03/04/2031,Slate Ltd,€900")
+    [notice] = kept.notices().values()
+    assert (notice.tender.value, notice.tender.currency, notice.tender.deadline) == (1100, "GBP", "2031-03-04")
+    assert (notice.awards[0].value, notice.awards[0].currency) == (900, "EUR")
+
+
+def test_structures_are_read_only_if_they_are_ours(kept):
+    ours = {"id": 1, "title": "A", "lots": [{"title": "North"}], "categories": [{"code": "45000000"}]}
+    theirs = {"id": 2, "title": "B", "lots": [{"name": "South"}], "documents": 3, "status": "On hold"}
+    kept.load_text(json.dumps([ours, theirs]))
+    assert (kept["1"].lots[0].title, kept["1"].categories[0].code, kept["1"].extra) == ("North", "45000000", {})
+    assert kept["2"].extra == {"lots": [{"name": "South"}], "documents": 3, "status": "On hold"}
+
+
+def test_a_list_of_names_is_not_taken_for_tenders(kept):
+    with pytest.raises(SourceError, match="--map title"):
+        kept.load_text("id,name,phone\n1,Slate Ltd,555")

@@ -143,3 +143,9 @@ def test_any_loads_end_as_a_dictionary_would(tmp_path_factory, loads):
         expected |= {(id, source): title for id, source, title in rows}
     assert {kept.reads.origin(tender.id): tender.title for tender in kept.tenders()} == expected
     kept.database.close()
+
+
+def test_awards_without_a_source_join_their_tender_in_the_same_load_or_are_reported(kept):
+    assert kept.put(replace(ROOF, source="north"), award("A")).missing == 0
+    assert kept.put(award("B")).missing == 1
+    assert kept.notices()["T1"].awards == (award("A", source="north"),)
