@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
-from zlib import crc32
 
 from msgspec import Struct
 
-from tenderlens.analyzers.language import DEFINITIONS, Language, Memo
+from tenderlens.analyzers.language import Language, Memo
 from tenderlens.analyzers.text import clean, fold, split
 from tenderlens.settings import Settings
 from tenderlens.tender import Tender, Translation
@@ -39,10 +37,8 @@ class Analyzer:
             Synonym("_".join(["", *map(fold, split(clean(group[0])))]), group) for group in settings.synonyms if group
         ]
         self._plain = Language("")
+        self._readings: dict[tuple[str, ...], Memo] = {}
         self._phrases: dict[str, dict[str, list[tuple[list[str], Synonym]]]] = {}
-        definition = (settings.languages, sorted(settings.stop_words.items()), settings.synonyms, version("simplemma"))
-        self.fingerprint = f"{crc32(repr(definition).encode() + DEFINITIONS.read_bytes()):x}"
-        """Changes when the same text would give other terms, and so indexes must be rebuilt."""
 
     def language(self, code: str) -> Language:
         return self.languages.get(code, self._plain)
@@ -74,6 +70,16 @@ class Analyzer:
     def searchable(self, words: Sequence[str], language: str) -> str:
         """Like `terms`, but with every reading of an ambiguous word, and joined by spaces."""
         return self._lemmatised(words, language, self.language(language).all_lemmas)
+
+    def readings(self, languages: tuple[str, ...]) -> Memo:
+        """For a word whose language may be any of these: all of its lemmas and synonym terms, with spaces between."""
+
+        def read(word: str) -> str:
+            return " ".join(dict.fromkeys(term for code in languages for term in self.searchable([word], code).split()))
+
+        if languages not in self._readings:
+            self._readings[languages] = Memo(read)
+        return self._readings[languages]
 
     def find_synonyms(self, words: Sequence[str], language: str) -> Iterator[tuple[range, Synonym]]:
         """Where the members of synonym groups stand among `words`, in any inflection."""

@@ -9,7 +9,6 @@ from typing import Any
 from tenderlens.analyzers.dictionary import Dictionary, dictionary
 from tenderlens.analyzers.text import LONGEST_WORD, fold
 
-DEFINITIONS = Path(__file__).with_name("languages.toml")
 _REMEMBERED = 250_000
 
 
@@ -63,4 +62,4 @@ class Language:
 
 @cache
 def _definitions() -> dict[str, Any]:
-    return tomllib.loads(DEFINITIONS.read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))

@@ -28,9 +28,13 @@ def clean(text: str) -> str:
     """Plain, composed text without markup, entities or invisible characters."""
     if "<" in text and _MARKUP.search(text):
         text = html.unescape(nh3.clean(_BLOCK.sub("\n<", text), tags=set())).strip()
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = unescaped(text)
     return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+
+
+def unescaped(text: str) -> str:
+    """With `&amp;` and its like resolved. Alone, `html.unescape` would also read "R&copy" as an entity."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def split(text: str) -> list[str]:

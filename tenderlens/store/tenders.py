@@ -106,6 +106,12 @@ class Tenders:
             row = identify(connection, id)
         return row.source_id, row.source
 
+    def id_of(self, published: str, source: str | None) -> str:
+        """The id that a source's tender is stored under, which differs if another source had it first."""
+        query = sa.select(tenders.c.id).where(tenders.c.source_id == published, tenders.c.source == source, _LIVE)
+        with self._database.reading() as connection:
+            return connection.scalar(query) or published
+
     def rejected(self, limit: int | None = None) -> list[Rejected]:
         table = tables.rejected
         with self._database.reading() as connection:

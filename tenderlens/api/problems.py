@@ -1,0 +1,57 @@
+"""Every failure of the API as `application/problem+json` (RFC 9457)."""
+
+from http import HTTPStatus
+
+import msgspec
+from flask import Flask, Response, current_app, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from tenderlens.api.operations import PREFIX
+from tenderlens.errors import InvalidInputError, NotFoundError, SourceError, TenderlensError
+
+MEDIA_TYPE = "application/problem+json"
+_STATUSES = {InvalidInputError: 400, SourceError: 400, NotFoundError: 404}
+
+
+class Problem(msgspec.Struct):
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+def problem_of(error: TenderlensError | HTTPException) -> Problem:
+    if isinstance(error, RequestEntityTooLarge):
+        status, detail = 413, f"The body is larger than {request.max_content_length} bytes."
+    elif isinstance(error, HTTPException):
+        status, detail = error.code or 500, error.description or ""
+    else:
+        status, detail = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503), str(error)
+    return Problem("about:blank", HTTPStatus(status).phrase, status, detail)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(TenderlensError, _respond)
+    app.register_error_handler(HTTPException, _respond)
+
+
+def _respond(error: TenderlensError | HTTPException) -> Response:
+    if isinstance(error, NotFoundError) and (whole := _tender_named_like_a_route()):
+        return whole
+    problem = problem_of(error)
+    headers = (
+        error.get_headers() if isinstance(error, HTTPException) else [("Retry-After", "5")] * (problem.status == 503)
+    )
+    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=MEDIA_TYPE)
+
+
+def _tender_named_like_a_route() -> Response | None:
+    """Servers decode `%2F` before routing, so the tender `a/similar` looks like a question about the tender `a`."""
+    id = request.path.removeprefix(f"{PREFIX}/tenders/")
+    if request.method != "GET" or id in (request.path, (request.view_args or {}).get("id")):
+        return None
+    try:
+        found = current_app.view_functions["api_tenders.tender"](id=id)
+    except TenderlensError:
+        return None
+    return current_app.make_response(found)  # type: ignore[arg-type]

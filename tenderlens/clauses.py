@@ -1,0 +1,51 @@
+"""Conditions on tenders in a form that every engine and the vector search can run. `filters` writes them."""
+
+from typing import Literal, TypeAlias, get_args
+
+from msgspec import Struct
+
+Facet: TypeAlias = Literal["buyer", "region", "method", "language", "source", "category", "topic", "currency"]
+Tag: TypeAlias = Facet | Literal["state", "family"]
+"""`state` holds a tender's lapse and outcome, and whether it is superseded; `family` its procurement and twins."""
+Measure: TypeAlias = Literal[
+    "published", "published_day", "deadline", "deadline_day", "value", "lapses_at", "decided_at", "superseded_at"
+]
+FACETS: tuple[Facet, ...] = get_args(Facet)
+TAGS: tuple[Tag, ...] = (*FACETS, "state", "family")
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+SUPERSEDED = "superseded"
+
+
+class Has(Struct, frozen=True):
+    """The tender has one of these keys under the tag."""
+
+    tag: Tag
+    keys: tuple[str, ...]
+
+
+class Between(Struct, frozen=True):
+    """The measure is stated and within these bounds, both included. At least one is given."""
+
+    measure: Measure
+    low: float | None = None
+    high: float | None = None
+
+
+class Among(Struct, frozen=True):
+    numbers: tuple[int, ...]
+
+
+class Not(Struct, frozen=True):
+    clause: "Clause"
+
+
+class AllOf(Struct, frozen=True):
+    clauses: tuple["Clause", ...] = ()
+
+
+class AnyOf(Struct, frozen=True):
+    clauses: tuple["Clause", ...]
+
+
+Clause: TypeAlias = Has | Between | Among | Not | AllOf | AnyOf
+EVERYTHING = AllOf()

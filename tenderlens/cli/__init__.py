@@ -1,0 +1,30 @@
+"""The `tenderlens` command. Each command's module parses, calls and prints, and imports the rest only when it runs."""
+
+import logging
+import os
+import sys
+
+import click
+
+from tenderlens.cli import export, keys, load, reindex, search, serve
+from tenderlens.errors import TenderlensError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="tenderlens")
+def tenderlens() -> None:
+    """Search and recommendations for public tenders. Try `tenderlens serve example`."""
+
+
+for command in (serve.serve, load.load, search.search, search.similar, export.export, keys.keys, reindex.reindex):
+    tenderlens.add_command(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        tenderlens(prog_name="tenderlens")
+    except TenderlensError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.strerror or error}" + (f": {os.fsdecode(error.filename)}" if error.filename else ""))

@@ -1,0 +1,49 @@
+"""The few array operations that the models and the catalogue share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+
+def unit(vectors: Array) -> Array:
+    """Scaled to length one along the last axis. Zero stays zero."""
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
+    scaled: Array = vectors / (lengths + np.float32(1e-12))[..., None]
+    return scaled
+
+
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(-1, keepdims=True))
+    shares: Array = odds / odds.sum(-1, keepdims=True)
+    return shares
+
+
+def largest(values: Array, count: int) -> tuple[Array, Array]:
+    """The places and values of each row's `count` largest, in descending order and padded with zeros."""
+    if values.shape[1] <= count:
+        values = np.pad(values, ((0, 0), (0, count + 1 - values.shape[1])))
+    places = np.argpartition(-values, count, axis=1)[:, :count]
+    places = np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), 1, kind="stable"), 1)
+    return places, np.take_along_axis(values, places, 1)
+
+
+def mix(slots: Array, weights: Array, table: Array) -> Array:
+    """For each row, the weighted sum of the table's rows that it names. Slots past the table's end count for nothing.
+
+    This is a sparse product, done without SciPy so that serving need not import it.
+    """
+    mixed = np.empty((len(slots), table.shape[1]), np.float32)
+    for row, (named, weight) in enumerate(zip(slots, weights, strict=True)):
+        used = (named < len(table)) & (weight != 0)
+        mixed[row] = weight[used] @ table.take(named[used], 0).astype(np.float32)
+    return mixed
+
+
+def sparse(slots: Array, weights: Array, width: int) -> Any:
+    """The same rows as a SciPy matrix, for training."""
+    from scipy.sparse import csr_matrix
+
+    used = (slots < width) & (weights != 0)
+    return csr_matrix((weights[used], (np.nonzero(used)[0], slots[used])), (len(slots), width), np.float32)

@@ -1,0 +1,15 @@
+"""Keyword engines behind one interface."""
+
+from pathlib import Path
+
+from tenderlens.analyzers import Analyzer
+from tenderlens.indexer.engines.base import Engine, Keywords, Matches, Word
+from tenderlens.indexer.engines.embedded import TantivyEngine
+from tenderlens.settings import Settings
+
+__all__ = ["Engine", "Keywords", "Matches", "Word", "open_engine"]
+
+
+def open_engine(settings: Settings, analyzer: Analyzer, generation: Path) -> Engine:
+    """The keyword index of one generation. Nothing is touched until it is created or read."""
+    return TantivyEngine(generation / "keywords", analyzer)

@@ -1,0 +1,86 @@
+"""Nearest neighbours in FAISS, under filters.
+
+The index is inverted lists of 8-bit vectors. Unlike a graph it builds in seconds, is mapped into memory whole, and
+takes a filter by simply looking through more lists.
+"""
+
+from functools import cached_property
+from math import ceil, sqrt
+from pathlib import Path
+from typing import Any
+
+import faiss
+import numpy as np
+
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.models import Probe, Vectors
+from tenderlens.indexer.spaces import Space
+
+_SEARCHED_WHOLE = 4_000
+_TRAINING_POINTS_A_LIST = 40
+_SCANNED_A_ROOT = 10
+"""A search scans about this many times the square root of the number of tenders."""
+_CHUNK = 20_000
+
+
+class Selection:
+    """The rows that a search may return."""
+
+    def __init__(self, allowed: Array) -> None:
+        self.allowed = allowed
+        self.count = int(np.count_nonzero(allowed))
+
+    @cached_property
+    def selector(self) -> Any:
+        return faiss.IDSelectorBitmap(np.packbits(self.allowed, bitorder="little"))
+
+
+def build(space: Space, vectors: Vectors, path: Path) -> None:
+    count = len(vectors.slots)
+    lists = 1 if count <= _SEARCHED_WHOLE else round(2 * sqrt(count))
+    sample = space.place(vectors.take(np.arange(0, count, max(count // (lists * _TRAINING_POINTS_A_LIST), 1))))
+    recipe = f"IVF{lists},{'SQ8' if lists > 1 else 'SQfp16'}"
+    index: Any = faiss.index_factory(sample.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    index.cp.niter, index.cp.min_points_per_centroid = 8, 1
+    index.train(sample)
+    for first in range(0, count, _CHUNK):
+        index.add(space.place(vectors.take(np.arange(first, min(first + _CHUNK, count)))))
+    faiss.write_index(index, str(path))
+
+
+class Neighbours:
+    """One space of one generation. Rows added since it was built are compared one by one."""
+
+    def __init__(self, space: Space, path: Path) -> None:
+        faiss.omp_set_num_threads(1)
+        self._space = space
+        self._index: Any = faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
+        self._sealed, self._lists = self._index.ntotal, self._index.nlist
+        self._recent = np.zeros((0, self._index.d), np.float32)
+
+    def nearest(self, probe: Probe, vectors: Vectors, selection: Selection, count: int, effort: float = 1) -> Array:
+        point = self._space.place_probe(probe)
+        if not selection.count or not point.any():
+            return np.zeros(0, np.int64)
+        # The fewer rows pass the filter, the more lists it takes to meet as many.
+        scanned = max(effort * _SCANNED_A_ROOT * sqrt(self._sealed), 4 * count)
+        lists = ceil(self._lists * scanned / selection.count)
+        while True:
+            options = faiss.SearchParametersIVF(nprobe=min(lists, self._lists), sel=selection.selector)
+            scores, rows = (found[0] for found in self._index.search(point, count, params=options))
+            if rows[-1] >= 0 or lists >= self._lists:  # FAISS pads with -1
+                break
+            lists *= 8
+        if len(selection.allowed) > self._sealed:
+            passing = np.flatnonzero(selection.allowed[self._sealed :])
+            scores = np.concatenate([scores, (self._recent_points(vectors) @ point[0])[passing]])
+            rows = np.concatenate([rows, passing + self._sealed])[np.argsort(-scores, kind="stable")[:count]]
+        nearest: Array = rows[rows >= 0]
+        return nearest
+
+    def _recent_points(self, vectors: Vectors) -> Array:
+        points = self._recent
+        if (known := self._sealed + len(points)) < len(vectors.slots):
+            added = self._space.place(vectors.take(np.arange(known, len(vectors.slots))))
+            points = self._recent = np.vstack([points, added])
+        return points

@@ -1,0 +1,61 @@
+"""What searches read: the live generation as it was committed at one moment."""
+
+import os
+import threading
+from functools import lru_cache
+
+from tenderlens.clauses import Clause
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.generation import DamagedIndexError, Generation
+from tenderlens.indexer.manifest import Manifest, manifest_path, read_manifest
+from tenderlens.indexer.models import Probe
+from tenderlens.indexer.neighbours import Selection
+from tenderlens.indexer.spaces import SpaceName
+from tenderlens.settings import Settings
+
+
+class Snapshot:
+    def __init__(self, generation: Generation, manifest: Manifest) -> None:
+        self.generation, self.manifest = generation, manifest
+        self.analyzer, self.engine, self.models = generation.analyzer, generation.engine, generation.models
+        self.catalogue = rows = generation.catalogue(manifest)
+        self.spaces = generation.neighbours
+        self.languages = manifest.languages or ("",)
+        self.engine.refresh()
+        self.selection = lru_cache(32)(lambda clause: Selection(rows.alive & rows.passing(clause)))
+
+    def nearest(self, space: SpaceName, probe: Probe, clause: Clause, count: int, effort: float = 1) -> Array:
+        """About the nearest rows that meet the clause. More `effort` misses fewer."""
+        assert self.catalogue.vectors
+        return self.spaces[space].nearest(probe, self.catalogue.vectors, self.selection(clause), count, effort)
+
+
+class Snapshots:
+    """Follows the manifest, at the cost of one `stat` a request."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._path = str(manifest_path(settings.home))
+        self._latest: tuple[object, Snapshot] | None = None
+        self._opening = threading.Lock()
+
+    def current(self) -> Snapshot:
+        try:
+            stat = os.stat(self._path)  # noqa: PTH116
+            stamp = stat.st_ino, stat.st_mtime_ns, stat.st_size
+            if (latest := self._latest) and latest[0] == stamp:
+                return latest[1]
+            with self._opening:
+                if not self._latest or self._latest[0] != stamp:
+                    self._latest = stamp, self._open()
+                return self._latest[1]
+        except FileNotFoundError as error:
+            raise DamagedIndexError("") from error
+
+    def _open(self) -> Snapshot:
+        if (manifest := read_manifest(self._settings.home)) is None:
+            raise DamagedIndexError("")
+        if not self._latest or (generation := self._latest[1].generation).name != manifest.generation:
+            generation = Generation(self._settings, manifest.generation, manifest.recipe)
+        with generation.opening():
+            return Snapshot(generation, manifest)

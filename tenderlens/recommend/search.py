@@ -1,0 +1,170 @@
+"""Search: tenders with every word, and, only where those are few, a bounded number that are merely related."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct, structs
+
+from tenderlens.clauses import EVERYTHING, AllOf, Among, Clause, Has, Not
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.catalogue import NUMBER
+from tenderlens.indexer.engines import Keywords, Matches
+from tenderlens.indexer.engines.base import REFERENCE_SCORE
+from tenderlens.indexer.entry import key
+from tenderlens.indexer.models import Probe
+from tenderlens.indexer.snapshot import Snapshot
+from tenderlens.recommend.blend import Candidates, Signal, weighting
+from tenderlens.recommend.facets import facets
+from tenderlens.recommend.filters import Scope, scope_of
+from tenderlens.recommend.paging import Tier, page_of
+from tenderlens.recommend.query import Query, read_query
+from tenderlens.requests import DEEPEST_RESULT, SearchRequest, Sort
+from tenderlens.results import Hit, Page
+
+WINDOW = 40
+"""How many of the engine's best matches the blend reorders."""
+ENOUGH = 20
+"""With fewer tenders that have every word, the search widens."""
+PARTIAL, RELATED = 30, 30
+CLOSE_IN_MEANING = 0.35
+WEIGHTS = weighting(
+    {Signal.KEYWORDS: 1.0, Signal.EVERY_WORD: 0.5, Signal.MEANING: 1.5, Signal.TERMS: 0.3, Signal.CATEGORIES: 0.6}
+)
+
+
+class Matched(Struct, frozen=True):
+    """The set that totals, facets and sorting cover, and its best in order of relevance."""
+
+    keywords: Keywords
+    clause: Clause
+    best: Tier
+
+
+def search(request: SearchRequest, snapshot: Snapshot, now: int, languages: Sequence[str] = ()) -> Page[Hit]:
+    scope = scope_of(request, snapshot, now)
+    query = read_query(request.q, snapshot)
+    keywords, clause, sort = query.keywords, scope.clause, request.sort
+    if keywords.words or keywords.phrases:
+        matched = _match(query, scope, snapshot)
+        keywords, clause = matched.keywords, matched.clause
+        tiers = _by_relevance(matched, snapshot) if sort == "relevance" else _sorted(keywords, clause, sort, snapshot)
+    else:
+        tiers = _sorted(keywords, clause, "-published" if sort == "relevance" else sort, snapshot)
+    paged = page_of(tiers, request, scope, snapshot, languages)
+    page = paged.page
+    texts = {facts[NUMBER]: snapshot.catalogue.text(facts) for facts in paged.facts}
+    for hit, snippet in zip(
+        page.results, snapshot.engine.highlight(query.keywords, texts, snapshot.languages), strict=True
+    ):
+        hit.snippet = snippet
+    page.corrected = query.corrected
+    if request.facets:
+        page.facets = facets(request.facets, keywords, clause, scope.now, snapshot)
+    return page
+
+
+def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
+    keywords, engine, catalogue = query.keywords, snapshot.engine, snapshot.catalogue
+    exact = engine.search(keywords, scope.clause, WINDOW, count=True)
+    probe = _probe(query, snapshot)
+    found = dict(zip(catalogue.rows(exact.numbers).tolist(), exact.scores, strict=True))
+    found.pop(-1, None)
+    complete = len(found)
+    widened = _too_few(query, exact, scope, snapshot)
+    if widened and len(keywords.words) > 1:
+        partial = engine.search(structs.replace(keywords, every=False), scope.clause, complete + PARTIAL)
+        found |= zip(catalogue.rows(partial.numbers).tolist(), partial.scores, strict=True)
+        found.pop(-1, None)
+    scores = list(found.values())
+    if widened and probe and "semantic" in snapshot.spaces:
+        found |= dict.fromkeys(_related(probe, keywords, scope.clause, snapshot).tolist(), 0.0)
+
+    candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
+    candidates.add_keywords(scores)
+    candidates.signals[:complete, Signal.EVERY_WORD] = 1
+    order, blended = candidates.ranked(WEIGHTS)
+    if len(found) > len(scores):
+        kept = (order < len(scores)) | (candidates.signals[order, Signal.MEANING] >= CLOSE_IN_MEANING)
+        order, blended = order[kept], blended[kept]
+
+    def explain(places: list[int]) -> list[list[str]]:
+        return [[_reason(query, place < complete, scores[place] if place < len(scores) else 0)] for place in places]
+
+    best = Tier(candidates.facts, order, blended, explain, exact.total - len(exact.numbers))
+    if widened:
+        return Matched(Keywords(), Among(tuple(candidates.facts[order, NUMBER].tolist())), best)
+    return Matched(keywords, scope.clause, best)
+
+
+def _too_few(query: Query, exact: Matches, scope: Scope, snapshot: Snapshot) -> bool:
+    if query.literal or exact.total >= ENOUGH or (exact.scores and exact.scores[0] >= REFERENCE_SCORE):
+        return False
+    # A click on a facet should give as many as the facet promised, not set off a wider search.
+    narrowed = exact.total and scope.clause != scope.unnarrowed
+    return not narrowed or len(snapshot.engine.search(query.keywords, scope.unnarrowed, ENOUGH).numbers) < ENOUGH
+
+
+def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
+    words = query.keywords.words
+    terms = {term: 1.0 for word in words for rank, (term, _) in enumerate(word.terms) if not rank or term[0] == "_"}
+    text = " ".join(word.written for word in words) if query.unheard_of else None
+    return snapshot.models.query(terms, text) if snapshot.models else None
+
+
+def _related(probe: Probe, keywords: Keywords, clause: Clause, snapshot: Snapshot) -> Array:
+    rows = snapshot.nearest("semantic", probe, clause, RELATED)
+    if len(rows) and (keywords.without or keywords.without_phrases):
+        excluding = Keywords(without=keywords.without, without_phrases=keywords.without_phrases)
+        among = Among(tuple(snapshot.catalogue.facts[rows, NUMBER].tolist()))
+        rows = rows[np.isin(rows, snapshot.catalogue.rows(snapshot.engine.search(excluding, among, RELATED).numbers))]
+    return rows
+
+
+def _reason(query: Query, complete: bool, score: float) -> str:
+    if score >= REFERENCE_SCORE:
+        return "has this reference"
+    if complete:
+        return "has the exact words" if query.literal else "has all your words"
+    return "has some of your words" if score else "close in meaning"
+
+
+def _by_relevance(matched: Matched, snapshot: Snapshot) -> Iterator[Tier]:
+    """Below the blended window the engine's order goes on, with scores scaled to follow on from the window's."""
+    best = matched.best
+    yield best
+    floor = best.scores[-1] if len(best.scores) else 0
+    for matches in _deeper(matched.keywords, matched.clause, "relevance", snapshot):
+        scores = np.array(matches.scores) / max([*matches.scores[WINDOW:][:1], 1e-9])
+        yield _tier(matches, (np.minimum(scores, 1) * floor).round(5), ["has all your words"], 0, snapshot)
+
+
+def _sorted(keywords: Keywords, clause: Clause, sort: Sort, snapshot: Snapshot) -> Iterator[Tier]:
+    """Amounts in different currencies are never compared, so by value each has its turn, the commonest first."""
+    groups: list[Clause] = [EVERYTHING]
+    if sort.endswith("value") and len(named := [key(one) for one in snapshot.manifest.currencies if one]) > 1:
+        groups = [*(Has("currency", (currency,)) for currency in named), Not(Has("currency", tuple(named)))]
+    clauses = [AllOf((clause, group)) for group in groups]
+    sizes = [snapshot.engine.search(keywords, one, 1, count=True).total for one in clauses] if groups[1:] else [0]
+    turns = sorted(range(len(groups)), key=lambda group: -sizes[group])
+    for turn, group in enumerate(turns):
+        later = sum(sizes[other] for other in turns[turn + 1 :])
+        for matches in _deeper(keywords, clauses[group], sort, snapshot, WINDOW):
+            yield _tier(matches, np.zeros(len(matches.numbers)), [], later, snapshot)
+
+
+def _deeper(
+    keywords: Keywords, clause: Clause, sort: Sort, snapshot: Snapshot, limit: int = 5 * WINDOW
+) -> Iterator[Matches]:
+    while True:
+        yield (matches := snapshot.engine.search(keywords, clause, limit, sort=sort, count=True))
+        if limit >= min(matches.total, DEEPEST_RESULT):
+            return
+        limit = min(limit * 5, DEEPEST_RESULT)
+
+
+def _tier(matches: Matches, scores: Array, reasons: list[str], later: int, snapshot: Snapshot) -> Tier:
+    rows = snapshot.catalogue.rows(matches.numbers)
+    order = np.flatnonzero(rows >= 0)
+    facts = snapshot.catalogue.facts.take(rows[order], 0)
+    beyond = matches.total - len(rows) + later
+    return Tier(facts, np.arange(len(order)), scores[order], lambda places: [list(reasons) for _ in places], beyond)

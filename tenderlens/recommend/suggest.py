@@ -1,0 +1,51 @@
+"""Completions, taken from the titles that a search would find, so that none leads nowhere."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tenderlens.analyzers import clean, fold, split
+from tenderlens.indexer.snapshot import Snapshot
+from tenderlens.recommend.filters import scope_of
+from tenderlens.recommend.query import MOST_WORDS, read_query
+from tenderlens.requests import SuggestRequest
+from tenderlens.results import Completion, Page
+
+_TITLES = 150
+_LONGEST_BRIDGE = 2
+"""Stop words that may lead on to the next word, as in "déneigement de la route"."""
+
+
+def suggest(request: SuggestRequest, snapshot: Snapshot, now: int) -> Page[Completion]:
+    clause = scope_of(request, snapshot, now).clause
+    typed = split(clean(request.q))[-MOST_WORDS:]
+    numbers = snapshot.engine.titles_starting(typed, clause, _TITLES) if typed else []
+    if typed and not numbers and (corrected := read_query(request.q, snapshot).corrected):
+        typed = split(corrected)[-MOST_WORDS:]
+        numbers = snapshot.engine.titles_starting(typed, clause, _TITLES)
+    stop_words = frozenset().union(*(snapshot.analyzer.language(code).stop_words for code in snapshot.languages))
+    rows = snapshot.catalogue.rows(numbers)
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for facts in snapshot.catalogue.facts[rows[rows >= 0]].tolist():
+        card = snapshot.catalogue.card(facts)
+        titles = (split(clean(title)) for title in (card.hit.title, *card.titles.values()))
+        for text in {text for title in titles for text in _completions(typed, title, stop_words)}:
+            counts[folded := fold(text)] += 1
+            spellings[folded] = max(text, spellings.get(folded, ""))  # accented letters sort last
+    best = sorted(counts, key=lambda folded: (-counts[folded], folded))[: request.limit]
+    results = [Completion(spellings[one], spellings[one], round(counts[one] / len(numbers), 5)) for one in best]
+    return Page(total=len(results), next=None, results=results)
+
+
+def _completions(typed: list[str], title: list[str], stop_words: frozenset[str]) -> Iterator[str]:
+    """What was typed with its last word finished, and that again with the title's next word."""
+    forms, begun = [fold(word) for word in title], fold(typed[-1])
+    written = dict(zip(forms, title, strict=True))
+    before = [written.get(fold(word), word) for word in typed[:-1]]
+    for place, form in enumerate(forms):
+        if form.startswith(begun):
+            ahead = range(place + 1, min(place + 2 + _LONGEST_BRIDGE, len(forms)))
+            following = next((later for later in ahead if forms[later] not in stop_words), place)
+            for last in {place, following}:
+                if forms[last] not in stop_words and (last == place or (forms[last].isalpha() and forms[last][1:])):
+                    yield " ".join([*before, *title[place : last + 1]]).lower()

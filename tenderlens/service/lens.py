@@ -1,0 +1,147 @@
+"""Opens an installation's parts from its settings, and reads the clock for them."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec import Struct
+
+from tenderlens import moments, sources, store
+from tenderlens.errors import InvalidInputError, NotFoundError
+from tenderlens.indexer.generation import DamagedIndexError
+from tenderlens.indexer.indexer import Indexer
+from tenderlens.indexer.snapshot import Snapshot, Snapshots
+from tenderlens.progress import Progress, silent
+from tenderlens.recommend.search import search
+from tenderlens.recommend.similar import Seed, draft_seed, similar, stored_seed
+from tenderlens.recommend.suggest import suggest
+from tenderlens.requests import SearchRequest, SimilarRequest, SuggestRequest, TenderRequest, parse
+from tenderlens.results import Completion, Hit, Page
+from tenderlens.service.views import TenderView, view_of
+from tenderlens.settings import Settings
+from tenderlens.tender import Record
+
+Body = Mapping[str, Any]
+
+
+class Health(Struct):
+    searchable: int
+    ready: bool
+    warnings: tuple[str, ...]
+
+
+class Tenderlens:
+    """Parameters have the names and meanings that they have in the API. `languages` are the reader's, for titles.
+
+    With `followed`, another process keeps the index up to date, as under `serve`. Otherwise each write does so itself.
+    """
+
+    def __init__(
+        self, home: Settings | Path | str | None = None, *, followed: bool = False, progress: Progress = silent
+    ) -> None:
+        self.settings = home if isinstance(home, Settings) else Settings.load(home=home and Path(home))
+        self.progress = progress
+        self.database = store.Database(self.settings)
+        self.tenders = store.Tenders(self.database)
+        self.keys = store.Keys(self.database)
+        self.indexer = Indexer(self.settings, self.tenders)
+        self._followed, self._checked = followed, False
+        self._snapshots = Snapshots(self.settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
+        return search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)
+
+    def suggest(self, q: str = "", /, **parameters: Any) -> Page[Completion]:
+        return suggest(parse(SuggestRequest, {"q": q} | parameters), self.snapshot(), self.now())
+
+    def similar(self, tender: str | Body, languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
+        """`tender` is a stored tender's id, or a draft."""
+        request, snapshot = parse(SimilarRequest, parameters), self.snapshot()
+        return similar(self.seed(tender, snapshot), request, snapshot, self.now(), languages)
+
+    def tender(self, id: str, languages: Sequence[str] = (), /, **parameters: Any) -> TenderView:
+        as_of = parse(TenderRequest, parameters).as_of
+        return view_of(self.tenders.version(id), self.snapshot(), self.now(), as_of, languages)
+
+    def export(self) -> Iterator[TenderView]:
+        snapshot, now = self.snapshot(), self.now()
+        return (view_of(version, snapshot, now) for one in self.tenders.procurements() for version in one.versions())
+
+    def load(self, *locations: str | Path, **options: Any) -> store.LoadReport:
+        """Returns when every index and model is up to date."""
+        reading = sources.ReadOptions(**options)
+        records = (record for location in locations for record in sources.read(str(location), reading, self.progress))
+        report = store.load(self.database, records, self.progress)
+        if not self._followed:
+            self.indexer.update(self.progress)
+        return report
+
+    def upsert(self, tenders: Iterable[Body]) -> store.LoadReport:
+        """All or none. Without a `source`, an id means the stored tender that has it, whatever that came from."""
+        records: list[Record] = []
+        for place, body in enumerate(bodies := list(tenders), 1):
+            try:
+                records += sources.records_from(self._as_published(body))
+            except InvalidInputError as error:
+                raise InvalidInputError(f"Tender {place}: {error}" if bodies[1:] else str(error)) from None
+        report = store.load(self.database, records)
+        self._written()
+        return report
+
+    def delete(self, id: str) -> None:
+        store.delete(self.database, id)
+        self._written()
+
+    def reindex(self) -> None:
+        """Rebuild everything that is derived from the store."""
+        self.indexer.rebuild(self.progress)
+
+    def create_key(self, scope: str, name: str = "") -> str:
+        return self.keys.create(scope, name, moments.moment(datetime.fromtimestamp(self.now(), UTC)))
+
+    def health(self) -> Health:
+        snapshot = self.snapshot()
+        ready = not self.indexer.lag() and not self.indexer.outgrown()
+        return Health(snapshot.catalogue.count, ready, snapshot.manifest.warnings)
+
+    def now(self) -> int:
+        return int(time.time())
+
+    def snapshot(self) -> Snapshot:
+        if not self._checked:  # another process may have written, or crashed, since the index was last used
+            self._checked = True
+            self.indexer.manifest() if self._followed else self.indexer.catch_up(self.progress)
+        try:
+            return self._snapshots.current()
+        except DamagedIndexError as damage:
+            self.indexer.discard(damage.generation)
+            if self._followed:
+                raise
+            self.indexer.update(self.progress)
+            return self._snapshots.current()
+
+    def seed(self, tender: str | Body, snapshot: Snapshot) -> Seed:
+        if not isinstance(tender, str):
+            return draft_seed(sources.tender_from(tender), snapshot)
+        if (row := snapshot.catalogue.row_of_id(tender)) is not None:
+            return stored_seed(row, snapshot)
+        return draft_seed(self.tenders.version(tender).tender, snapshot)  # stored a moment ago, or not at all
+
+    def _as_published(self, body: Body) -> Body:
+        try:
+            id, source = self.tenders.origin(str(body["id"]))
+        except (KeyError, NotFoundError):
+            return body
+        return {**body, "id": id, "source": source} if body.get("source") in (None, "", source) else body
+
+    def _written(self) -> None:
+        if not self._followed:
+            (self.indexer.catch_up if self.indexer.manifest().sealed else self.indexer.update)(self.progress)
