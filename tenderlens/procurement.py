@@ -1,7 +1,7 @@
 """Versions of one purchase: which tenders belong together, and what they add up to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any
 
@@ -83,6 +83,16 @@ class Procurement(Struct, frozen=True):
     def complaints(self) -> list[Complaint]:
         return [complaint for notice in self.notices for complaint in notice.complaints]
 
+    def states(self, earlier: Mapping[int, list[Tender]]) -> list[Tender]:
+        """What the procurement said after each notice, and in each of a notice's `earlier` states, by its number."""
+        found: list[Tender] = []
+        for notice in self.notices:
+            inherited = found[-1] if found else None
+            for state in (*earlier.get(notice.number, ()), notice.tender):
+                state = structs.replace(state, id=notice.tender.id)
+                found.append(_amended(inherited, state) if inherited else state)
+        return found
+
     def versions(self) -> list[Version]:
         awarded: list[tuple[int, Status]] = [(_instant(award.date), "awarded") for award in self.awards]
         announced = [
@@ -136,6 +146,8 @@ def changes(before: Tender, after: Tender) -> list[Change]:
     for field in (*_WATCHED, *_LISTS):
         old, new = getattr(before, field), getattr(after, field)
         if old == new or (field == "deadline" and old and new and moments.end(old) == moments.end(new)):
+            continue
+        if field == "status" and new is None:  # left to the dates and awards to tell
             continue
         if field == "categories":
             old, new = ([category.code for category in side] for side in (old, new))

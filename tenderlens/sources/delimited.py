@@ -30,7 +30,7 @@ def table(file: File, options: ReadOptions) -> Table:
         with file.text() as text:
             yield from below_header(_rows(text, separator), header.line, header.cells)
 
-    return Table(file.name, header.names, rows)
+    return Table(file.name, header.names, rows, from_text=True)
 
 
 def _rows(text: Iterable[str], separator: str) -> Iterator[Row]:

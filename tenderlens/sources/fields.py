@@ -140,14 +140,15 @@ def _translate(own: Fields, texts: dict[str, dict[str, str]]) -> None:
 
 def _categories(fields: Fields) -> tuple[Category, ...]:
     found: tuple[Category, ...] = ()
-    if "category" in fields:
+    stated = {one.code: one for one in codes.distinct(fields["categories"])} if "categories" in fields else {}
+    repeats_first = stated and tuple(cells.items(next(iter(stated)))) == fields.get("category")  # as the API shows it
+    if "category" in fields and not repeats_first:
         found = _listed(fields.get("category_scheme", ""), fields["category"], (fields.get("category_label", ""),))
     for scheme in SCHEMES:
         if scheme in fields:
             found += _listed(scheme, fields[scheme], fields.get(f"{scheme}_label", ()))
-    if "categories" not in fields:
+    if not stated:
         return found
-    stated = {one.code: one for one in codes.distinct(fields["categories"])}
     return codes.distinct([*(stated.get(one.code, one) for one in found), *stated.values()])
 
 

@@ -24,6 +24,7 @@ KEPT_CONTENT = 100_000
 _UNIQUE = {"id", "tender_id", "reference", "title", "description", "url", "value", "award_value"}
 """Fields whose cells seldom repeat, so that remembering how they were parsed gains nothing."""
 _TOTALS = {"total", "totals", "grand total", "total général", "total general", "totaux", "subtotal"}
+_GUARD = re.compile(r"\A'(?=[-=+@\t\r\n])")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -138,6 +139,8 @@ class _RowReader:
         parse = self._field_parser(name, at)
         if pattern := self._layout.patterns.get(self._table.header[at]):
             parse = partial(_through, lambda text: (re.search(pattern, text) or [text])[0], parse)
+        if self._is_export and self._table.from_text:  # undo the apostrophe that keeps text from being a formula
+            parse = partial(_through, partial(_GUARD.sub, ""), parse)
         if self._layout.escaped:
             parse = partial(_through, partial(_ENTITY.sub, lambda entity: html.unescape(entity[0])), parse)
         if name in _UNIQUE or TRANSLATED.fullmatch(name):
@@ -156,6 +159,8 @@ class _RowReader:
             return partial(self._amount, decimal_mark, amounts.scale_in(heading), amounts.currency_in(heading))
         if name in LOOKALIKES and not self._is_export:
             return partial(fields.if_ours, name)
+        if name == "regions":
+            return lambda cell: tuple(cells.items(cell)) or None
         if name == "status":
             words = {cells.key(word): status for word, status in self._layout.statuses.items()}
             return lambda cell: words.get(cells.key(cells.text(cell))) or cells.status(cell)

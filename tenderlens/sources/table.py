@@ -22,6 +22,7 @@ class Table(Struct, frozen=True):
     header: list[str]
     rows: Callable[[], Iterator[Row]]
     """Reads from the top each time, so that a doubt about one cell can be settled by its whole column."""
+    from_text: bool = False
 
 
 HEADER_DEPTH = 30
