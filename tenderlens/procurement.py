@@ -109,6 +109,15 @@ class Procurement(Struct, frozen=True):
         return versions
 
 
+def prefixed_id(id: str, source: str) -> str:
+    """The id of a tender whose own is already in use by another source."""
+    return f"{source or 'local'}:{id}"
+
+
+def published_id(id: str, source: str) -> str:
+    return id.removeprefix(prefixed_id("", source))
+
+
 def link(tender: Tender) -> str | None:
     """A key that all versions of a procurement share. A reference without a digit (`N/A`, `TBC`) links nothing."""
     reference = "".join(_WORD.findall(tender.reference.casefold()))

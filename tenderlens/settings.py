@@ -31,6 +31,11 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     semantic_model: Annotated[
         str, Meta(description="A sentence-transformers model or folder in place of MiniLM, or `none`.")
     ] = "minilm"
+    refresh_minutes: Annotated[
+        float,
+        Meta(ge=0, le=525_600, description="How often `serve` rereads URLs, publishers and databases; 0 is never."),
+    ] = 60
+    mirrors: Annotated[dict[str, str], Meta(description="Addresses to use for publishers, by their names.")] = {}
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, ...)"  # the rest may hold passwords

@@ -18,6 +18,8 @@ def tenderlens() -> None:
 
 for command in (serve.serve, load.load, search.search, search.similar, export.export, keys.keys, reindex.reindex):
     tenderlens.add_command(command)
+tenderlens.add_command(load.sources_)
+tenderlens.add_command(load.rejected)
 
 
 def main() -> None:

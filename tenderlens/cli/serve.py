@@ -2,10 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 import platformdirs
 
+from tenderlens.cli.load import reading_options, tell
 from tenderlens.cli.options import home_option
 
 
@@ -14,25 +16,25 @@ from tenderlens.cli.options import home_option
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=int, help="The port to listen on.  [default: 8000]")
 @click.option("--workers", type=int, help="Serving processes.  [default: one a core, up to 8]")
+@reading_options
 @home_option
-def serve(sources: tuple[str, ...], home: Path | None, **flags: str | int | None) -> None:
-    """Serve the API and the portal, loading SOURCES meanwhile. The source `example` is a fictional set."""
+def serve(sources: tuple[str, ...], home: Path | None, **flags: Any) -> None:
+    """Serve the API and the portal, loading SOURCES meanwhile and keeping them current.
+
+    The sources are those of `load`. The source `example` is a fictional set.
+    """
     from tenderlens.settings import Settings
+    from tenderlens.sources import ReadOptions
     from tenderlens.web import server
 
     if sources == ("example",) and not home and not os.environ.get("TENDERLENS_HOME"):
         home = platformdirs.user_cache_path("tenderlens") / "example"  # so that fiction stays out of real data
+    options = ReadOptions(**{name: flags.pop(name) for name in ReadOptions.__struct_fields__ if name in flags})
     settings = Settings.load(home=home, **flags)
 
     def load() -> None:
-        from tenderlens import sources as readers
-        from tenderlens import store
+        from tenderlens.service.loading import keep_loaded
 
-        database = store.Database(settings)
-        for source in sources:
-            report = store.load(database, readers.read(source, readers.ReadOptions()))
-            click.echo(
-                f"{source}: {report.added:,} added, {report.updated:,} updated, {report.rejected:,} rejected.", err=True
-            )
+        keep_loaded(settings, sources, options, tell)
 
     server.serve(settings, lambda address: click.echo(f"Serving at {address}"), load)

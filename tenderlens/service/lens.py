@@ -19,6 +19,8 @@ from tenderlens.recommend.similar import Seed, draft_seed, similar, stored_seed
 from tenderlens.recommend.suggest import suggest
 from tenderlens.requests import SearchRequest, SimilarRequest, SuggestRequest, TenderRequest, parse
 from tenderlens.results import Completion, Hit, Page
+from tenderlens.service.background import Background, label_facet
+from tenderlens.service.loading import Loader
 from tenderlens.service.views import TenderView, view_of
 from tenderlens.settings import Settings
 from tenderlens.tender import Record
@@ -46,6 +48,7 @@ class Tenderlens:
         self.database = store.Database(self.settings)
         self.tenders = store.Tenders(self.database)
         self.keys = store.Keys(self.database)
+        self.refreshes = store.Refreshes(self.database)
         self.indexer = Indexer(self.settings, self.tenders)
         self._followed, self._checked = followed, False
         self._snapshots = Snapshots(self.settings)
@@ -57,7 +60,10 @@ class Tenderlens:
         self.database.close()
 
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
-        return search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)
+        page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)
+        if page.facets and "category" in page.facets:
+            label_facet(self.database, page.facets["category"], languages)
+        return page
 
     def suggest(self, q: str = "", /, **parameters: Any) -> Page[Completion]:
         return suggest(parse(SuggestRequest, {"q": q} | parameters), self.snapshot(), self.now())
@@ -69,17 +75,21 @@ class Tenderlens:
 
     def tender(self, id: str, languages: Sequence[str] = (), /, **parameters: Any) -> TenderView:
         as_of = parse(TenderRequest, parameters).as_of
-        return view_of(self.tenders.version(id), self.snapshot(), self.now(), as_of, languages)
+        version = self.tenders.version(id)
+        background = Background(self.database, [version.procurement], languages)
+        return view_of(version, background, self.snapshot(), self.now(), as_of, languages)
 
     def export(self) -> Iterator[TenderView]:
         snapshot, now = self.snapshot(), self.now()
-        return (view_of(version, snapshot, now) for one in self.tenders.procurements() for version in one.versions())
+        with self.tenders.changes() as everything:
+            for batch in everything.batches():
+                background = Background(self.database, batch)
+                yield from (view_of(version, background, snapshot, now) for one in batch for version in one.versions())
 
     def load(self, *locations: str | Path, **options: Any) -> store.LoadReport:
-        """Returns when every index and model is up to date."""
-        reading = sources.ReadOptions(**options)
-        records = (record for location in locations for record in sources.read(str(location), reading, self.progress))
-        report = store.load(self.database, records, self.progress)
+        """Returns when every index and model is up to date. The options are those of `sources.ReadOptions`."""
+        loader = Loader(self.settings, self.database, self.progress)
+        report = loader.load([str(location) for location in locations], sources.ReadOptions(**options))
         if not self._followed:
             self.indexer.update(self.progress)
         return report

@@ -9,6 +9,7 @@ from tenderlens.analyzers import unescaped
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.moments import Moment
 from tenderlens.procurement import Version
+from tenderlens.service.background import Background, VersionSummary
 from tenderlens.tender import Award, Category, Status, Tender, Translation
 
 _KEYWORDS = 10
@@ -18,12 +19,6 @@ class TopicShare(Struct):
     id: str
     name: str
     share: float
-
-
-class VersionSummary(Struct):
-    id: str
-    title: str
-    published: Moment | None
 
 
 class TenderView(Tender, frozen=True, kw_only=True, omit_defaults=False, gc=True):
@@ -39,17 +34,22 @@ class TenderView(Tender, frozen=True, kw_only=True, omit_defaults=False, gc=True
     sectors: tuple[str, ...] = ()
     awards: list[Award]
     versions: list[VersionSummary]
-    """The procurement's notices, oldest first, this one among them."""
+    """The procurement's notices and their amendments, oldest first, this one among them."""
 
 
 def view_of(
-    version: Version, snapshot: Snapshot, now: int, as_of: Moment = "", languages: Sequence[str] = ()
+    version: Version,
+    background: Background,
+    snapshot: Snapshot,
+    now: int,
+    as_of: Moment = "",
+    languages: Sequence[str] = (),
 ) -> TenderView:
     def known(when: Moment | None) -> bool:
         return not as_of or not when or moments.start(when) <= moments.end(as_of)
 
     tender, procurement = _translated(version.tender, languages), version.procurement
-    notices = [notice.tender for notice in procurement.notices]
+    tender = structs.replace(tender, categories=background.categories(version.tender))
     main = tender.categories[0] if tender.categories else Category("")
     keywords, topics = _content(version, snapshot)
     status = version.timeline.status(moments.start(as_of) if as_of else now)
@@ -63,7 +63,7 @@ def view_of(
         keywords=keywords,
         topics=topics,
         awards=[award for award in procurement.awards if known(award.date)],
-        versions=[VersionSummary(one.id, one.title, one.published) for one in notices if known(one.published)],
+        versions=[one for one in background.versions(procurement) if known(one.published)],
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import msgspec
 
 from tenderlens import moments
+from tenderlens.procurement import published_id
 from tenderlens.sources import amounts, cells, fields
 from tenderlens.sources.columns import COMPUTED
 from tenderlens.sources.fields import Fields
@@ -29,10 +30,16 @@ def tender_from(body: Mapping[str, Any]) -> Tender:
 def records_from(body: Mapping[str, Any]) -> list[Record]:
     """A tender with its awards."""
     tender = tender_from(body)
-    return [tender, *awards_of(tender, _parsed({"awards": body.get("awards")}).get("awards", []))]
+    return [
+        tender,
+        *awards_of(tender, _parsed({"awards": body.get("awards")}).get("awards", []), "stated_status" in body),
+    ]
 
 
-def awards_of(tender: Tender, bodies: list[dict[str, Any]]) -> list[Award]:
+def awards_of(tender: Tender, bodies: list[dict[str, Any]], shown: bool) -> list[Award]:
+    """A tender as `shown` by the API lists its other versions' awards too, which stay theirs."""
+    own = (None, tender.id, published_id(tender.id, tender.source))
+    bodies = [body for body in bodies if not shown or body.get("tender_id") in own]
     names = {"date": "award_date", "value": "award_value"} | {name: name for name in _AWARD_FIELDS}
     found = (_parsed({field: body.get(name) for name, field in names.items()}) for body in bodies)
     return [fields.award(one | {"source": tender.source}, tender.id) for one in found]

@@ -20,7 +20,6 @@ class Reader:
     """Reads the parts of one source."""
 
     def __init__(self, options: ReadOptions, progress: Progress, downloaded: bool = False) -> None:
-        columns.check_fields(options)
         self._options, self._progress, self._downloaded = options, progress, downloaded
         self._headings: dict[str, None] = {}
 

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from tenderlens.errors import InvalidInputError
+from tenderlens.sources.publisher import publishers
 
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
@@ -47,6 +48,9 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
             self.zone()
         except (LookupError, ValueError, OSError):
             raise InvalidInputError(f"{self.timezone!r} is not a time zone. Use a name like Europe/Paris.") from None
+
+        for name in self.mirrors.keys() - publishers().keys() if self.mirrors else ():
+            raise InvalidInputError(f"The mirror {name!r} is of no publisher. They are: {', '.join(publishers())}.")
 
     def zone(self) -> ZoneInfo | None:
         return ZoneInfo(self.timezone) if self.timezone else None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tenderlens.errors import SourceError
 from tenderlens.progress import Progress, silent
-from tenderlens.sources import locations
+from tenderlens.sources import columns, locations
 from tenderlens.sources.formats import Reader
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.publisher import publishers
@@ -17,7 +17,7 @@ EXAMPLE = Path(__file__).parent.parent / "example"
 
 def read(location: str, options: ReadOptions, progress: Progress = silent) -> Iterator[Record]:
     """`location` is a file, a folder, a URL, a database's URL, a publisher's name or `example`."""
-    check(location)
+    check(location, options)
     kind = locations.kind(location)
     if kind in ("publisher", "url"):
         from tenderlens.sources import remote
@@ -35,8 +35,9 @@ def read(location: str, options: ReadOptions, progress: Progress = silent) -> It
     reader.check_mapping()
 
 
-def check(location: str) -> None:
-    """Refuse at once what cannot be a source."""
+def check(location: str, options: ReadOptions) -> None:
+    """Refuse at once what cannot be a source, or a field."""
+    columns.check_fields(options)
     if locations.kind(location) != "path":
         return
     if not location or not _path(location).exists():

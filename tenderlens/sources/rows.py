@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from msgspec import structs
 
 from tenderlens.errors import InvalidInputError, SourceError
-from tenderlens.procurement import AWARD_LISTING
+from tenderlens.procurement import AWARD_LISTING, published_id
 from tenderlens.sources import amounts, bodies, cells, dates, fields
 from tenderlens.sources.columns import LOOKALIKES, TRANSLATED, Columns
 from tenderlens.sources.conventions import Conventions
@@ -112,7 +112,7 @@ class _RowReader:
             return [fields.award(found, found.get("id") or found.get("reference"))]
         tender = self._tender(found)
         if "awards" in found:
-            return [tender, *bodies.awards_of(tender, found["awards"])]
+            return [tender, *bodies.awards_of(tender, found["awards"], self._is_export)]
         return [tender, *(fields.award(one, tender.id) for one in self._winners(found))] if awarded else [tender]
 
     def _tender(self, found: Fields) -> Tender:
@@ -124,6 +124,8 @@ class _RowReader:
                 found["deadline"] = dates.at_time(found["deadline"], found["deadline_time"], self._zone)
             except ValueError:
                 raise InvalidInputError(f"the closing time {found['deadline_time'][:80]!r} is not a time") from None
+        if self._is_export and "id" in found:
+            found["id"] = published_id(found["id"], found.get("source", ""))
         if self._layout.dated_id and "id" in found and "published" in found:
             found["id"] += "-" + found["published"][:10].replace("-", "")
         return fields.tender(found)

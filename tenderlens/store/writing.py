@@ -157,7 +157,7 @@ class Change:
         while wanted:
             for origin, id in list(wanted.items()):
                 if id in taken:
-                    wanted[origin] = f"{origin[1] or 'local'}:{id}"
+                    wanted[origin] = procurement.prefixed_id(id, origin[1])
                 else:
                     chosen[origin] = wanted.pop(origin)
                     taken.add(id)

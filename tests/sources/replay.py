@@ -1,5 +1,6 @@
 """A local server that stands in for a publisher."""
 
+import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +15,11 @@ class Reply(NamedTuple):
     body: bytes = b""
     status: int = 200
     headers: tuple = ()
+
+
+def page(*ocids, next=None):
+    releases = [{"ocid": ocid, "id": "1", "tag": ["tender"], "tender": {"title": "Fictional"}} for ocid in ocids]
+    return Reply(json.dumps({"releases": releases, "links": {"next": next}}).encode())
 
 
 class Replay(ThreadingHTTPServer):

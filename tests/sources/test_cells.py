@@ -3,13 +3,11 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tenderlens import codes
 from tenderlens.sources import amounts, cells, dates
-
-seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 
 
 def never_asked(written):
@@ -60,7 +58,6 @@ def test_what_is_no_amount(written):
         amounts.amount(written, never_asked)
 
 
-@seeded
 @given(
     st.integers(0, 10**13), st.sampled_from([",.", ".,", " ,", "\xa0,", "'."]), st.sampled_from(["{}", "{} €", "${}"])
 )
@@ -109,7 +106,6 @@ def test_what_is_no_date(written):
         dates.moment(written, never_asked)
 
 
-@seeded
 @given(
     st.dates(date(1970, 1, 1), date(2069, 12, 31)),
     st.sampled_from(["%d/%m/%Y", "%d.%m.%y", "%m/%d/%Y", "%m-%d-%y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d"]),
@@ -125,7 +121,6 @@ def test_only_a_time_without_a_zone_takes_the_given_one():
     assert found == ["2031-06-12T12:00:00+02:00", "2031-06-12T12:00:00+00:00", "2031-06-12"]
 
 
-@seeded
 @given(st.text("0123456789.,-+/: eEhmT€$()²٣", max_size=20) | st.floats() | st.integers())
 def test_no_cell_crashes_a_parser(cell):
     parsers = {

@@ -15,17 +15,12 @@ from tenderlens.errors import SourceError
 from tenderlens.sources import locations
 from tenderlens.sources.publisher import publishers
 from tenderlens.tender import Checkpoint, Release
-from tests.sources.replay import Reply
+from tests.sources.replay import Reply, page
 from tests.sources.stores import FIXTURES, SHARED, needs_shared
 
 TABLE = (FIXTURES / "tenders.csv").read_bytes()
 OPEN_LIST = (FIXTURES / "canadabuys.csv").read_bytes()
 NOW = datetime.fromisoformat("2031-07-01T12:00:00Z")
-
-
-def page(*ocids, next=None):
-    releases = [{"ocid": ocid, "id": "1", "tag": ["tender"], "tender": {"title": "Fictional"}} for ocid in ocids]
-    return Reply(json.dumps({"releases": releases, "links": {"next": next}}).encode())
 
 
 def from_publisher(replay, name, hours=1, **options):

@@ -294,7 +294,7 @@ def test_a_file_that_cannot_be_read_says_why_and_stores_nothing(kept, content, m
     assert not kept.tenders()
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.text('ab é,;\t"\n|', max_size=12), min_size=1, max_size=5), st.sampled_from(",;\t|"))
 def test_any_text_survives_any_separator(tmp_path_factory, texts, separator):
     titles = [f"T{text}." for text in texts]

@@ -132,7 +132,7 @@ def test_leaving_the_open_list_closes_only_what_was_on_it(kept):
     assert [tender.id for tender in kept.tenders() if tender.status == "closed"] == ["id-c"]
 
 
-@settings(derandomize=True, max_examples=20, deadline=None, database=None)
+@settings(max_examples=20)
 @given(
     st.lists(st.lists(st.tuples(*map(st.sampled_from, (["1", "2", "x:1"], ["", "x"], "AB"))), max_size=5), max_size=4)
 )
