@@ -95,7 +95,7 @@ def test_a_notice_with_every_word_comes_first(site):
         ('lot 2: pipes (12"', 'Lot 2: pipes (12")'),
         ("children's [meals", "Children's meals"),
         ("title:ovens OR NOT *", "Title ovens"),
-        ("the who", "The Who"),
+        ("to be or not", "To be or not to be"),
         ("thé", "Thé et café"),
     ],
 )

@@ -145,7 +145,8 @@ def test_cosine_rankers_agree_with_exact_cosine(many, ranker, block, filters):
         hits = many.get(f"/tenders/{row + 1}/similar", ranker=ranker, **filters)["results"]
         assert [hit["score"] for hit in hits] == pytest.approx([exact[int(hit["id"]) - 1] for hit in hits], abs=1e-3)
         best = np.sort(exact[exact > 1e-4])[-10:]
-        recalled.append(sum(hit["score"] >= best[0] - 1e-3 for hit in hits[: len(best)]) / len(best))
+        scores = [hit["score"] for hit in hits] + [0] * len(best)
+        recalled += [score >= best[0] - 1e-3 for score in scores[: len(best)]]
     assert np.mean(recalled) >= 0.95
 
 

@@ -15,7 +15,7 @@ from tenderlens.indexer.snapshot import Snapshot
 
 
 class Signal(IntEnum):
-    """Each runs from 0 to about 1. The first four are the blocks of a tender's sparse vectors."""
+    """Each runs up to about 1. The first four are the blocks of a tender's sparse vectors."""
 
     TERMS = 0
     TOPICS = 1
@@ -51,8 +51,7 @@ class Candidates:
             self._slots, self._weights = vectors.slots, vectors.weights
             self._products = _look_up(probe, models.size, vectors.slots) * vectors.weights
             self.signals[:, : Signal.MEANING] = self._products @ _block_sums(models.block_widths)
-            meaning = vectors.meaning.astype(np.float32) @ (probe.meaning * np.float32(1 / MEANING_SCALE))
-            self.signals[:, Signal.MEANING] = np.maximum(meaning, 0)
+            self.signals[:, Signal.MEANING] = vectors.meaning.astype(np.float32) @ (probe.meaning / MEANING_SCALE)
 
     def add_keywords(self, scores: list[float]) -> None:
         """The engine's scores for the first so many candidates."""
@@ -79,7 +78,7 @@ class Candidates:
         """Places, best first, and their scores. Of equals, the newer comes first, and then the earlier loaded."""
         scores = np.rint(self.signals @ (weights * 1e5))  # so that rounding noise does not split a tie
         order = np.lexsort((self.facts[:, NUMBER], -self.facts[:, PUBLISHED], -scores))
-        return order, scores[order].astype(np.float64) / 1e5
+        return order, np.maximum(scores.take(order), 0, dtype=np.float64) / 1e5
 
     def shared_words(self, places: list[int], count: int) -> list[list[str]]:
         """For each of these candidates, the words that most tie it to the probe."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import log
+from math import exp, inf, log
 
 import numpy as np
 from msgspec import Struct
@@ -37,6 +37,10 @@ class Method(Struct, frozen=True):
     """How many of the tender's terms go to the engine's more-like-this."""
     like_hits: int = 0
     effort: float = 4
+    postings: float = inf
+    """About how many of the engine's postings the terms may cost. Common terms are left to the vectors."""
+    needs_overlap: bool = True
+    """Whether a tender that scores nothing is left out."""
 
 
 BLEND = {
@@ -51,12 +55,21 @@ BLEND = {
     Signal.VALUE: 0.2,
 }
 METHODS: dict[Ranker, Method] = {
-    "blend": Method(weighting(BLEND), "blend", neighbours=40, like_terms=6, like_hits=15, effort=1),
+    "blend": Method(
+        weighting(BLEND),
+        "blend",
+        neighbours=40,
+        like_terms=6,
+        like_hits=15,
+        effort=1,
+        postings=1_500,
+        needs_overlap=False,
+    ),
     "mlt": Method(weighting({Signal.KEYWORDS: 1}), like_terms=25, like_hits=60),
     "tfidf": Method(weighting({Signal.TERMS: 1}), "tfidf", neighbours=100, like_terms=25, like_hits=100),
     "lda": Method(weighting({Signal.TOPICS: 1}), "lda", neighbours=100),
     "topics": Method(weighting({Signal.TOPICS: 1}), "lda", neighbours=100),
-    "semantic": Method(weighting({Signal.MEANING: 1}), "semantic", neighbours=60),
+    "semantic": Method(weighting({Signal.MEANING: 1}), "semantic", neighbours=60, needs_overlap=False),
 }
 
 
@@ -115,7 +128,7 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
     probe, catalogue = seed.probe, snapshot.catalogue
     if by_topics and probe and snapshot.models:
         probe = _top_topics(probe, snapshot.models)
-    terms = _telling_terms(seed, method.like_terms, snapshot)
+    terms = _telling_terms(seed, method, snapshot)
     for growth in _GROWTH:
         found: dict[int, float] = {}
         exhaustive = True
@@ -133,7 +146,7 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
         candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
         candidates.add_keywords(scores)
         candidates.add_traits(seed.traits)
-        if by_topics:
+        if by_topics and probe:
             candidates.topics_as_shares()
         order, blended = candidates.ranked(method.weights)
         own = (
@@ -141,7 +154,7 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
             if scope.fold
             else candidates.facts[:, NUMBER] == seed.number
         )
-        kept = ~own[order] & (blended > 0)
+        kept = ~own[order] & (blended > 0) if method.needs_overlap else ~own[order]
         order, blended = order[kept], blended[kept]
         last = exhaustive or growth == _GROWTH[-1]
         trusted = len(order) if last else len(order) // 2  # a wider search may well beat the worse half
@@ -150,21 +163,27 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
         yield Tier(candidates.facts, order[:trusted], blended[:trusted], explain, beyond)
 
 
-def _telling_terms(seed: Seed, count: int, snapshot: Snapshot) -> dict[str, float]:
+def _telling_terms(seed: Seed, method: Method, snapshot: Snapshot) -> dict[str, float]:
     """The seed's heaviest terms by its TF-IDF vector, and the rarest of those that the vector cannot hold."""
     telling: dict[str, float] = {}
     unmodelled = Counter(filter(str.isalpha, seed.terms))
     if seed.probe and snapshot.models:
         vocabulary = snapshot.models.vocabulary
-        slots = seed.probe.slots[: min(count, vocabulary.width)]
-        weights = (seed.probe.weights[: len(slots)] / vocabulary.idf[slots]).tolist()  # the engine weighs rarity itself
-        telling = {vocabulary.terms[slot]: weight for slot, weight in zip(slots.tolist(), weights, strict=True) if slot}
+        slots = seed.probe.slots[: min(method.like_terms, vocabulary.width)]
+        budget = method.postings
+        heaviest = zip(slots.tolist(), seed.probe.weights.tolist(), vocabulary.idf.take(slots).tolist(), strict=False)
+        for slot, weight, idf in heaviest:
+            if slot and (postings := snapshot.catalogue.count * exp(1 - idf)) <= budget:
+                budget -= postings
+                telling[vocabulary.terms[slot]] = weight / idf  # the engine weighs rarity itself
         unmodelled = Counter({term: uses for term, uses in unmodelled.items() if term not in vocabulary.numbers})
     if unmodelled:
         frequencies = zip(unmodelled, snapshot.engine.frequencies(list(unmodelled)), strict=True)
         shared = {term: frequency for term, frequency in frequencies if frequency > bool(seed.number)}
         worth = {term: unmodelled[term] * log(1 + snapshot.catalogue.count / shared[term]) for term in shared}
-        telling |= dict.fromkeys(sorted(worth, key=lambda term: -worth[term])[:count], max(telling.values(), default=1))
+        telling |= dict.fromkeys(
+            sorted(worth, key=lambda term: -worth[term])[: method.like_terms], max(telling.values(), default=1)
+        )
     return telling
 
 

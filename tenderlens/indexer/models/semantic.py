@@ -1,7 +1,7 @@
 """Meaning at the cost of a sparse product: a transformer distilled into one vector for each term of this corpus."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -37,16 +37,17 @@ class Semantic(Struct, frozen=True):
 
 
 def distil(
-    teacher: str, words: dict[int, str], slots: Array, weights: Array, texts: Sequence[str], size: int
+    teacher: str, words: dict[int, str], slots: Array, weights: Array, text_of: Callable[[int], str], size: int
 ) -> Semantic:
     """Start from the transformer's vector for each word, and correct those so that their sums match its sentences'."""
     embed = transformer(teacher)
-    distinct = np.random.default_rng(0).permutation(list({text: row for row, text in enumerate(texts)}.values()))
-    cost = np.cumsum(
-        [min(MOST_TOKENS, 2 + len(texts[row][:MOST_CHARACTERS]) / _CHARACTERS_A_TOKEN) for row in distinct]
-    )
-    taught = distinct[cost <= _TOKEN_BUDGET]
-    targets = embed([texts[row] for row in taught])
+    distinct = list({terms.tobytes(): row for row, terms in enumerate(slots)}.values())
+    lessons, spent = {}, 0.0
+    for row in np.random.default_rng(0).permutation(distinct).tolist():
+        lessons[row] = text_of(row)[:MOST_CHARACTERS]
+        if (spent := spent + min(MOST_TOKENS, 2 + len(lessons[row]) / _CHARACTERS_A_TOKEN)) > _TOKEN_BUDGET:
+            break
+    taught, targets = list(lessons), embed(list(lessons.values()))
     # What all tenders have in common says nothing about one. The mean of a handful is mostly their subject, though.
     trust = len(taught) / (len(taught) + _TRUSTED_SAMPLE)
     centre = (targets.mean(0) * trust).astype(np.float32)

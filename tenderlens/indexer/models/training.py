@@ -27,12 +27,13 @@ def train(
 ) -> tuple[Models | None, list[str]]:
     """The models, unless there is nothing to learn from, and warnings about any that had to be left out."""
     learner = VocabularyLearner(analyzer)
-    summaries, facts, kinds, wins = [], [], [], []
+    titles, summaries, facts, kinds, wins = [], [], [], [], []
     languages: set[str] = set()
     for row, procurement in enumerate(procurements):
         tender = procurement.versions()[-1].tender
         passages = analyzer.passages(tender)
         learner.add(passages)
+        titles.append(passages[0].title)
         summaries.append(summary(passages[0]))
         facts.append(facts_of(tender))
         kinds.append(kind_of(tender))
@@ -51,7 +52,12 @@ def train(
     if settings.semantic_model != "none":
         try:
             words = _worth_embedding(vocabulary, analyzer, languages)
-            semantic = distil(settings.semantic_model, words, slots, weights, summaries, len(vocabulary.terms))
+
+            def lesson(row: int) -> str:
+                own = vocabulary.in_place_of_boilerplate(texts[row][1])
+                return summaries[row] if own is None else f"{titles[row]}. {own}"
+
+            semantic = distil(settings.semantic_model, words, slots, weights, lesson, len(vocabulary.terms))
         except UnavailableError as error:
             warnings.append(f"{error} Everything works without meaning; run `tenderlens reindex` to try again.")
     progress("Learning topics", 0, None)

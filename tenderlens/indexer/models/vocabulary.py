@@ -47,6 +47,13 @@ class Vocabulary(Struct, frozen=True, dict=True):
         )
         return title, description
 
+    def in_place_of_boilerplate(self, description: Array) -> str | None:
+        """The description's own words, if much of its opening is boilerplate."""
+        own = ~self.boilerplate.covers(*end_to_end([description]))
+        if not len(own) or own[:_OPENING_TERMS].mean() > 0.7:
+            return None
+        return " ".join(self.forms[term] for term in description[own][:_OPENING_TERMS].tolist())
+
     def weigh(self, texts: Sequence[Text]) -> tuple[Array, Array]:
         """Each text's term numbers and unit-length weights, the heaviest first."""
         owners, terms, weights = _counted(texts, self.boilerplate)
