@@ -36,9 +36,6 @@ def scope_of(request: Listing, snapshot: Snapshot, now: int) -> Scope:
         clauses += [Between("superseded_at", horizon + 1)] if fold else []
     elif fold:
         clauses.append(_LATEST)
-    if request.status and "all" not in request.status:
-        statuses = [with_status(status, now) for status in request.status if status != "all"]
-        clauses.append(statuses[0] if len(statuses) == 1 else AnyOf(tuple(statuses)))
     if request.published_from or request.published_to:
         clauses += _period("published", "published_day", request.published_from, request.published_to)
     if request.deadline_from or request.deadline_to:
@@ -53,6 +50,9 @@ def scope_of(request: Listing, snapshot: Snapshot, now: int) -> Scope:
         clauses.append(Has("family", family(*snapshot.catalogue.facts[row, [PROCUREMENT, TWIN]].tolist())))
 
     narrowing: list[Clause] = [Has("currency", (key(request.currency),))] if request.currency else []
+    if request.status and "all" not in request.status:
+        statuses = [with_status(status, now) for status in request.status if status != "all"]
+        narrowing.append(statuses[0] if len(statuses) == 1 else AnyOf(tuple(statuses)))
     for name, opposite in _FILTERED:
         if wanted := getattr(request, name):
             narrowing.append(_has(name, wanted))
