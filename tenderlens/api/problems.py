@@ -31,11 +31,11 @@ def problem_of(error: TenderlensError | HTTPException) -> Problem:
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(TenderlensError, _respond)
-    app.register_error_handler(HTTPException, _respond)
+    app.register_error_handler(TenderlensError, respond)
+    app.register_error_handler(HTTPException, respond)
 
 
-def _respond(error: TenderlensError | HTTPException) -> Response:
+def respond(error: TenderlensError | HTTPException) -> Response:
     if isinstance(error, NotFoundError) and (whole := _tender_named_like_a_route()):
         return whole
     problem = problem_of(error)

@@ -73,7 +73,7 @@ def page_of(
         beyond = 0
     total = min(len(seen) + beyond, most or maxsize)
     more = last < min(total, DEEPEST_RESULT)
-    return Paged(Page(total=total, next=_cursor(last) if more else None, results=hits), shown)
+    return Paged(Page(total=total, next=cursor_at(last) if more else None, results=hits), shown)
 
 
 def _hits(facts: Array, scope: Scope, snapshot: Snapshot, languages: Sequence[str]) -> list[Hit]:
@@ -93,7 +93,7 @@ def _hits(facts: Array, scope: Scope, snapshot: Snapshot, languages: Sequence[st
     return hits
 
 
-def _cursor(offset: int) -> str:
+def cursor_at(offset: int) -> str:
     return base64.urlsafe_b64encode(b"at%07d" % offset).decode()
 
 
@@ -102,6 +102,6 @@ def _offset(cursor: str) -> int:
         offset = int(base64.urlsafe_b64decode(cursor)[2:]) if cursor else 0
     except ValueError:
         offset = -1
-    if cursor and (offset < 0 or cursor != _cursor(offset)):
+    if cursor and (offset < 0 or cursor != cursor_at(offset)):
         raise InvalidInputError("Bad `cursor`: pass on the `next` of the page before.")
     return offset

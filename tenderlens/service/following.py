@@ -10,6 +10,7 @@ from multiprocessing.process import BaseProcess
 from tenderlens import store
 from tenderlens.errors import TenderlensError
 from tenderlens.indexer.indexer import Indexer
+from tenderlens.service.activity import Bulletin
 from tenderlens.settings import Settings
 
 _TICK = 0.1
@@ -69,7 +70,7 @@ class Follower(threading.Thread):
 def _retrain(settings: Settings) -> None:
     os.nice(10)
     try:
-        Indexer(settings, store.Tenders(store.Database(settings))).update()
+        Indexer(settings, store.Tenders(store.Database(settings))).update(Bulletin(settings.home))
     except TenderlensError as error:
         raise SystemExit(f"Retraining failed, and will be tried again: {error}") from None
     except KeyboardInterrupt:

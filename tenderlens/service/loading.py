@@ -12,6 +12,7 @@ from msgspec import structs
 from tenderlens import moments, sources, store
 from tenderlens.errors import InvalidInputError, SourceError, TenderlensError
 from tenderlens.progress import Progress, silent
+from tenderlens.service.activity import Bulletin
 from tenderlens.settings import Settings
 from tenderlens.sources import ReadOptions, locations
 from tenderlens.store import LoadReport
@@ -107,7 +108,7 @@ def keep_loaded(
 ) -> list[Refresher]:
     """Returns once every source has been tried. Only a file's failure is raised, since no retry would mend it."""
     files, live = _split(given, options)
-    loader = Loader(settings, store.Database(settings))
+    loader = Loader(settings, store.Database(settings), Bulletin(settings.home))
     if files:
         told(", ".join(files), loader.files(files, options))
     refreshers = [Refresher(loader, location, options, told, settings.refresh_minutes * 60) for location in live]

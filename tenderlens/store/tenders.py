@@ -112,6 +112,10 @@ class Tenders:
         with self._database.reading() as connection:
             return connection.scalar(query) or published
 
+    def rejected_count(self) -> int:
+        with self._database.reading() as connection:
+            return connection.execute(sa.select(sa.func.count()).select_from(tables.rejected)).scalar_one()
+
     def rejected(self, limit: int | None = None) -> list[Rejected]:
         table = tables.rejected
         with self._database.reading() as connection:
