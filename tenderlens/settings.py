@@ -19,6 +19,22 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     home: Annotated[Path, Meta(description="The folder for the store, indexes and models.")] = msgspec.field(
         default_factory=lambda: platformdirs.user_data_path("tenderlens")
     )
+    database_url: Annotated[str, Meta(description="A PostgreSQL database, in place of SQLite in the home.")] = ""
+    search_url: Annotated[
+        str, Meta(description="Elasticsearch or OpenSearch nodes, with commas between, in place of Tantivy.")
+    ] = ""
+    namespace: Annotated[
+        str,
+        Meta(pattern=r"^(?!pg_)[a-z0-9][a-z0-9_-]{0,62}\Z", description="The index prefix and PostgreSQL schema."),
+    ] = "tenderlens"
+    search_api_key: Annotated[str, Meta(description="An Elasticsearch API key, encoded.")] = ""
+    search_username: Annotated[str, Meta(description="The cluster's user, unless `search_url` names one.")] = ""
+    search_password: Annotated[str, Meta(description="That user's password.")] = ""
+    search_ca: Annotated[str, Meta(description="A PEM file of the authority that signed the nodes' certificates.")] = ""
+    search_shards: Annotated[int, Meta(ge=1, le=1024, description="Primary shards of each new index.")] = 1
+    search_replicas: Annotated[
+        int, Meta(ge=0, le=64, description="Replicas of each new index, as far as there are nodes for them.")
+    ] = 1
     host: Annotated[str, Meta(description="The address that `serve` listens on.")] = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65535, description="The port that `serve` listens on.")] = 8000
     workers: Annotated[int, Meta(ge=0, le=256, description="Serving processes; 0 means one a core, up to 8.")] = 0

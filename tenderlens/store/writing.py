@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 
 from tenderlens import procurement
-from tenderlens.store import tables
+from tenderlens.store import backends, tables
 from tenderlens.store.staging import Origin, Staged, encode
 from tenderlens.store.tables import tenders
 from tenderlens.tender import Award, Complaint, Tender
@@ -110,11 +110,8 @@ class Change:
             self.connection.execute(
                 sa.delete(table).where(*same), [dict(zip(names, key, strict=True)) for key in stale]
             )
-        if rows and self.connection.dialect.positional:  # straight to the driver, in a third of the time
-            self.connection.exec_driver_sql(str(sa.insert(table).compile(self.connection)), list(rows))
-        elif rows:
-            columns = table.columns.keys()
-            self.connection.execute(sa.insert(table), [dict(zip(columns, row, strict=True)) for row in rows])
+        if rows:
+            backends.insert(self.connection, table, rows)
 
     def _settle(self, contested: list[Staged], known: Mapping[Origin, sa.Row[Any]]) -> dict[Origin, Tender]:
         """Which state of each tender stands. Those that it displaces go into its history."""

@@ -13,9 +13,9 @@ needs_shared = pytest.mark.skipif(not SHARED.exists(), reason=f"the real samples
 
 
 class Store:
-    def __init__(self, folder):
+    def __init__(self, folder, settings=None):
         self.folder = folder
-        self.database = store.Database(Settings(home=folder / "home"))
+        self.database = store.Database(settings or Settings(home=folder / "home"))
         self.reads = store.Tenders(self.database)
 
     def load(self, location, **options):

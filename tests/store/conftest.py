@@ -1,3 +1,10 @@
-from tests.sources.stores import kept
+import pytest
 
-__all__ = ["kept"]
+from tests.sources.stores import Store
+
+
+@pytest.fixture
+def kept(tmp_path, new_settings):
+    opened = Store(tmp_path, new_settings())
+    yield opened
+    opened.database.close()

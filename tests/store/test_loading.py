@@ -14,6 +14,7 @@ from tenderlens import store
 from tenderlens.errors import NotFoundError, SourceError
 from tenderlens.store import tables
 from tenderlens.tender import Award, Checkpoint, Complaint, OpenList, Rejected, Tender
+from tests.harness import environment
 from tests.sources.stores import Store
 
 ROOF = Tender(id="T1", title="Roof")
@@ -100,15 +101,16 @@ def test_loads_at_once_all_land(kept):
         assert sum(report.added for report in pool.map(load, range(4))) == kept.reads.count() == 3000
 
 
-def test_processes_that_start_together_on_an_empty_home_all_land(tmp_path):
+def test_processes_that_start_together_on_an_empty_home_all_land(tmp_path, new_settings):
     script = (
-        "import sys, pathlib; from tenderlens import store, settings, tender;"
-        "database = store.Database(settings.Settings(home=pathlib.Path(sys.argv[1])));"
-        "store.load(database, [tender.Tender(id=sys.argv[2], title='T')])"
+        "import sys; from tenderlens import store, settings, tender;"
+        "database = store.Database(settings.Settings.load());"
+        "store.load(database, [tender.Tender(id=sys.argv[1], title='T')])"
     )
-    started = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "home", str(n)]) for n in range(4)]
+    shared = new_settings()
+    started = [subprocess.Popen([sys.executable, "-c", script, str(n)], env=environment(shared)) for n in range(4)]
     assert [process.wait() for process in started] == [0] * 4
-    assert Store(tmp_path).reads.count() == 4
+    assert Store(tmp_path, shared).reads.count() == 4
 
 
 def test_delete_takes_everything_and_the_id_can_return(kept):
@@ -136,8 +138,8 @@ def test_leaving_the_open_list_closes_only_what_was_on_it(kept):
 @given(
     st.lists(st.lists(st.tuples(*map(st.sampled_from, (["1", "2", "x:1"], ["", "x"], "AB"))), max_size=5), max_size=4)
 )
-def test_any_loads_end_as_a_dictionary_would(tmp_path_factory, loads):
-    kept, expected = Store(tmp_path_factory.mktemp("any")), {}
+def test_any_loads_end_as_a_dictionary_would(tmp_path_factory, new_settings, loads):
+    kept, expected = Store(tmp_path_factory.mktemp("any"), new_settings()), {}
     for rows in loads:
         kept.put(*(Tender(id=id, source=source, title=title) for id, source, title in rows))
         expected |= {(id, source): title for id, source, title in rows}
