@@ -52,7 +52,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
     """What every list of tenders takes."""
 
     cursor: Annotated[str, Meta(description="The `next` of the page before.")] = ""
-    status: Annotated[tuple[Status | Literal["all"], ...], Meta(description="Statuses as of now or `as_of`.")] = ()
+    status: Annotated[tuple[Literal[Status, "all"], ...], Meta(description="Statuses as of now or `as_of`.")] = ()
     as_of: AsOf = ""
     buyer: Only = ()
     region: Only = ()
@@ -82,7 +82,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
 class SearchRequest(Listing, frozen=True, kw_only=True):
     q: Query = ""
     sort: Annotated[Sort, Meta(description="The order; `-` for descending.")] = "relevance"
-    facets: Annotated[tuple[Facet | Literal["status"], ...], Meta(description="What to count the matches by.")] = ()
+    facets: Annotated[tuple[Literal[Facet, "status"], ...], Meta(description="What to count the matches by.")] = ()
 
 
 class SimilarRequest(Listing, frozen=True, kw_only=True):

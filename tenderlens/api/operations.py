@@ -55,7 +55,7 @@ class Operation(msgspec.Struct, frozen=True):
             current = request._get_current_object()  # type: ignore[attr-defined]
             if self.scope:
                 require_key(lens, self.scope)
-            parameters = dict.copy(current.args)
+            parameters = dict(current.args.lists()) if current.query_string else {}
             if not self.parameters:
                 parse(Request, parameters)
             languages = preferred_languages(current.environ.get("HTTP_ACCEPT_LANGUAGE", ""))

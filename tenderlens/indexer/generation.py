@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from tenderlens.analyzers import Analyzer
+from tenderlens.batches import batched
 from tenderlens.errors import UnavailableError
 from tenderlens.indexer import catalogue
 from tenderlens.indexer.catalogue import Catalogue
@@ -18,7 +19,7 @@ from tenderlens.indexer.entry import Entry, entry
 from tenderlens.indexer.manifest import Manifest, Recipe, generation_path
 from tenderlens.indexer.models import Models, storage
 from tenderlens.indexer.spaces import Space, SpaceName, fit_spaces
-from tenderlens.procurement import Procurement
+from tenderlens.procurement import Version
 from tenderlens.progress import Progress
 from tenderlens.settings import Settings
 from tenderlens.store import Changes
@@ -26,6 +27,8 @@ from tenderlens.store import Changes
 if TYPE_CHECKING:
     from tenderlens.indexer.neighbours import Neighbours
 
+_BATCH = 100
+"""Few enough that their words stay in the processor's cache from one step to the next."""
 _SPACE_SAMPLE = 15_000
 _TOPIC_SHARE = 0.25
 """A tender is filed under its main topic and any other with this share."""
@@ -86,8 +89,9 @@ class Generation:
 
         def entries(columns: Appender) -> Iterator[Entry]:
             done = 0
-            for procurements in changes.batches():
-                batch = self._catalogued(procurements, columns)
+            versions = (version for some in changes.batches() for one in some for version in one.versions())
+            for some in batched(versions, _BATCH):
+                batch = self._catalogued(some, columns)
                 languages.update(passage.language for one in batch for passage in one.passages)
                 currencies.update(one.tender.currency for one in batch if one.tender.value is not None)
                 yield from batch
@@ -125,10 +129,10 @@ class Generation:
             rows.seal(columns)
         return structs.replace(manifest, sizes=columns.sizes, trained=True, sealed=rows.count, changes=0)
 
-    def _catalogued(self, procurements: list[Procurement], columns: Appender) -> list[Entry]:
-        batch = [entry(version, self.analyzer) for procurement in procurements for version in procurement.versions()]
+    def _catalogued(self, versions: list[Version], columns: Appender) -> list[Entry]:
+        batch = [entry(version, self.analyzer) for version in versions]
         vectors = None
-        if self.models and batch:
+        if self.models:
             vectors = self.models.encode([(one.tender, one.passages) for one in batch], self.analyzer)
             for row, one in enumerate(batch):
                 shares = self.models.mixture(vectors.probe(row))

@@ -119,7 +119,7 @@ def similar(
         if request.ranker == "blend":
             method = METHODS["mlt"]
         elif snapshot.catalogue.count:
-            raise UnavailableError(f"The {request.ranker} model is not ready. `blend` and `mlt` answer meanwhile.")
+            raise UnavailableError(f"The {request.ranker} model is not built yet. `blend` and `mlt` answer without it.")
     tiers = _tiers(seed, method, request.ranker == "topics", scope, snapshot)
     return page_of(tiers, request, scope, snapshot, languages, MOST_SIMILAR).page
 
