@@ -21,6 +21,7 @@ Parser: TypeAlias = Callable[[Any], Any]
 _UNSTATED = {
     *("", "-", "--", "–", "—", "?", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "\\n"),
     *("tbc", "tbd", "tba", "unknown", "not stated", "not specified", "not applicable", "not available", "undisclosed"),
+    *("not disclosed", "not provided", "confidential", "to be confirmed", "to be determined", "ongoing", "rolling"),
     *("s/o", "s.o.", "n/d", "n.d.", "n/c", "aucun", "néant", "inconnu", "non précisé", "s/d", "no aplica", "ninguno"),
 }
 _STATUS_WORDS: dict[Status, str] = {

@@ -63,9 +63,10 @@ class Conventions:
         """How each column that was in doubt has been read."""
         return self._decided
 
-    def order(self, place: int, written: str) -> DateOrder:
+    def order(self, place: int, usual: DateOrder | None, written: str) -> DateOrder:
+        """The column overrules what is `usual` for its publisher, since a spreadsheet may have respelt it."""
         # Nobody puts the month first between points.
-        order = self._dates.verdict(place) or ("day-first" if written[:6].count(".") == 2 else None)
+        order = self._dates.verdict(place) or usual or ("day-first" if written[:6].count(".") == 2 else None)
         if order is None:
             raise SourceError(
                 f"{self._dates.column(place)} has dates like {written!r}, and none shows whether the day or the month "

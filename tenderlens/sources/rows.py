@@ -153,8 +153,8 @@ class _RowReader:
     def _field_parser(self, name: str, at: int) -> cells.Parser:
         heading, mark = self._table.header[at], self._options.decimal
         if name in fields.DATES:
-            order = self._options.dates or dates.order_in(heading) or self._layout.dates
-            ask = (lambda _: order) if order else partial(self.conventions.order, at)
+            order = self._options.dates or dates.order_in(heading)
+            ask = (lambda _: order) if order else partial(self.conventions.order, at, self._layout.dates)
             return partial(dates.moment, order=ask, zone=self._zone)
         if name in fields.AMOUNTS:
             decimal_mark = (lambda _: mark) if mark else partial(self.conventions.decimal_mark, at)

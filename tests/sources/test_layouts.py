@@ -67,6 +67,12 @@ def test_contracts_finder(kept):
     assert kept.awards(advice.id) == [("Quill & Co", "2031-09-02", 90000), ("Inkwell LLP", "2031-09-02", 90000)]
 
 
+def test_a_layout_that_a_spreadsheet_has_respelt(kept):
+    content = (FIXTURES / "contracts-finder.csv").read_text("utf-8")
+    kept.load_text(content.replace("01/06/2031", "6/1/2031").replace("03/11/2031", "11/23/2031"))
+    assert kept.tenders()[0].deadline == "2031-06-01T12:00:00+01:00"
+
+
 def test_code_lists(kept):
     kept.load_text("code,en,fr\n3000000-1,Farm products,Produits agricoles\n45000000,Works,\n", "cpv.csv")
     report = kept.load_text("code,title\n11,Farming\n", "list.csv", codes="naics")
