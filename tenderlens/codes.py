@@ -7,12 +7,14 @@ from functools import lru_cache
 from tenderlens.tender import Category
 
 _CHECKED = re.compile(r"(\d{7,8})(?:-\d|\.0)")
+_GROUPED = re.compile(r"\d{1,2}(?:[,.\s]\d{3}){2}|\d{1,3}[,.\xa0\u202f]\d{3}")  # by a spreadsheet, into thousands
 _NAICS_SPANS = {"31": "31-33", "32": "31-33", "33": "31-33", "44": "44-45", "45": "44-45", "48": "48-49", "49": "48-49"}
 _SHAPES = {
     "CPV": r"\d{7,8}(?:-\d)?",
     "UNSPSC": r"\d{8}",
-    "NAICS": r"\d\d-\d\d|\d{2,6}",
-    "GSIN": r"[A-Z\d]{1,2}\d[A-Z\d]{0,6}",
+    # These are short enough to pass for a number in a label, so they may not follow a word.
+    "NAICS": r"(?<![^\W\d] )(?:\d\d-\d\d|\d{2,6})",
+    "GSIN": r"(?<![^\W\d] )[A-Z\d]{1,2}\d[A-Z\d]{0,6}",
 }
 _WRITTEN = {
     scheme: re.compile(rf"(?:^|(?<=[\s,(/]))({shape})(?:\.0)?(?=$|[\s,:)/])") for scheme, shape in _SHAPES.items()
@@ -28,6 +30,8 @@ def canonical(code: str, scheme: str = "") -> str:
 
 def written_in(scheme: str, text: str) -> list[Category]:
     """The categories in text like `45000000-7 45210000` or `N8305: Textile fabrics, N8415: Clothing`."""
+    if scheme in _WRITTEN and _GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
     parts = _WRITTEN[scheme].split(text) if scheme in _WRITTEN else [text]
     if len(parts) == 1:
         return [Category(text, scheme)]

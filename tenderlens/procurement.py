@@ -25,8 +25,10 @@ _VERSION_MARK = re.compile(
     r"(?:\W*(?:no\b)?\W*\d+)?"
 )
 _OWN_FIELDS = {"id", "status", "notice_type", "published", "amended"}
-_WATCHED = ("title", "description", "buyer", "deadline", "value", "currency", "status", "method", "regions")
-_LISTS = ("categories", "lots", "documents")
+_WATCHED = (
+    *("title", "description", "buyer", "deadline", "value", "currency", "status", "method"),
+    *("regions", "categories", "lots", "documents"),
+)
 _INHERITED = [name for name in Tender.__struct_fields__ if name not in _OWN_FIELDS]
 _BLANK: tuple[object, ...] = (None, "", (), {})
 _SIMILAR_TITLE = 85
@@ -44,7 +46,7 @@ class Stored(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    """A description's text is not repeated, and of lots and documents only their number is given."""
+    """A description's text is not repeated, and of lots and documents only their number, if that changed."""
 
     field: str
     before: Any = None
@@ -152,20 +154,23 @@ def procurements(linked: Iterable[Stored]) -> list[Procurement]:
 def changes(before: Tender, after: Tender) -> list[Change]:
     """What a bidder would want to know of an amendment."""
     found = []
-    for field in (*_WATCHED, *_LISTS):
-        old, new = getattr(before, field), getattr(after, field)
-        if old == new or (field == "deadline" and old and new and moments.end(old) == moments.end(new)):
+    for field in _WATCHED:
+        old, new = (_compared(field, getattr(tender, field)) for tender in (before, after))
+        if old == new or (field == "status" and new is None):  # which leaves it to the dates and awards
             continue
-        if field == "status" and new is None:  # left to the dates and awards to tell
+        if field == "deadline" and old and new and moments.end(old) == moments.end(new):
             continue
-        if field == "categories":
-            old, new = ([category.code for category in side] for side in (old, new))
-            found += [Change(field, old, new)] if old != new else []
-        elif field in _LISTS:
-            found.append(Change(field, len(old), len(new)))
-        else:
-            found.append(Change(field) if field == "description" else Change(field, old, new))
+        if field in ("lots", "documents"):
+            old, new = len(old), len(new)
+        found.append(Change(field) if field == "description" or old == new else Change(field, old, new))
     return found
+
+
+def _compared(field: str, value: Any) -> Any:
+    """Publishers reorder their lists from one day to the next."""
+    if field in ("regions", "categories"):
+        return sorted(getattr(item, "code", item) for item in value)
+    return set(value) if field in ("lots", "documents") else value
 
 
 def revised(states: list[Tender], arrivals: list[Tender]) -> list[Tender]:

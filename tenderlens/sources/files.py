@@ -48,7 +48,7 @@ class NoTendersError(SourceError):
 
 class File:
     def __init__(self, path: Path, name: str, encoding: str = "", progress: Progress = silent) -> None:
-        self.path, self.name = path, name
+        self.path, self.name = path, legible(name)
         self.stated_encoding, self.progress = encoding, progress
         self._encoding = encoding
 
@@ -145,6 +145,11 @@ class File:
                 for entry in bundle:
                     if entry.isfile() and is_data(entry.name) and (member := bundle.extractfile(entry)):
                         yield entry.name, member
+
+
+def legible(name: str) -> str:
+    """A file's name may hold bytes that are no text, which could be neither printed nor stored."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def is_data(name: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tenderlens.errors import SourceError
 from tenderlens.progress import Progress
 from tenderlens.sources import cells, code_lists, columns, delimited, rows
-from tenderlens.sources.files import File, NoTendersError, is_data
+from tenderlens.sources.files import File, NoTendersError, is_data, legible
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Table
 from tenderlens.tender import Record, Rejected, Remark
@@ -29,7 +29,7 @@ class Reader:
         found = sorted(
             file for file in path.rglob("*") if file.is_file() and is_data(file.relative_to(path).as_posix())
         )
-        named = ((file, str(Path(name, file.relative_to(path)))) for file in found)
+        named = ((file, legible(str(Path(name, file.relative_to(path))))) for file in found)
         return _each(name, ((label, partial(self.path, file, label)) for file, label in named))
 
     def file(self, file: File, depth: int = 0) -> Iterator[Record]:

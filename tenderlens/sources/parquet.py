@@ -3,7 +3,8 @@
 import io
 import shutil
 from collections.abc import Iterator
-from tempfile import NamedTemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from arro3.io import read_parquet
@@ -16,12 +17,14 @@ _MAGIC = b"PAR1"
 
 def objects(file: File) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each row under its number. Columns may be nested, as in JSON."""
-    with file.open() as stream, NamedTemporaryFile(prefix="tenderlens-") as copy:
-        shutil.copyfileobj(stream, copy)  # Parquet is read from its end, which a compressed stream is slow to reach
-        copy.seek(-len(_MAGIC), io.SEEK_END)
-        if copy.read() != _MAGIC:
-            raise SourceError(f"Cannot read {file.name} as Parquet: it is cut short.")
-        yield from enumerate(_rows(copy.name, file.name), 1)
+    with TemporaryDirectory(prefix="tenderlens-") as folder:
+        path = Path(folder) / "table.parquet"
+        with file.open() as stream, path.open("w+b") as copy:
+            shutil.copyfileobj(stream, copy)  # Parquet is read from its end, which a compressed stream is slow to reach
+            copy.seek(-len(_MAGIC), io.SEEK_END)
+            if copy.read() != _MAGIC:
+                raise SourceError(f"Cannot read {file.name} as Parquet: it is cut short.")
+        yield from enumerate(_rows(str(path), file.name), 1)
 
 
 def _rows(path: str, name: str) -> Iterator[dict[str, Any]]:

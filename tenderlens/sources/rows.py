@@ -100,14 +100,15 @@ class _RowReader:
             found["id"] = found.pop("tender_id")
         if self._translated:
             fields.gather_texts(found)
+        awarded = "supplier" in found or "supplier_id" in found
         if self._listing:
+            awarded = awarded or "award_value" in found or "award_date" in found  # the supplier may be withheld
             for own, general in (("award_date", "published"), ("award_value", "value")):
                 if stated := [found[name] for name in (own, general) if name in found]:
                     found[own], found[general] = stated[0], stated[-1]
             found["currency"] = found.get("currency") or found.get("award_currency", "")
-        awarded = "supplier" in found or "supplier_id" in found
-        if self._listing and awarded:
-            found["notice_type"] = AWARD_LISTING
+            if awarded:
+                found["notice_type"] = AWARD_LISTING
         if self._kind == "awards" or (self._listing and awarded and not {"title", "description", "texts"} & {*found}):
             return [fields.award(found, found.get("id") or found.get("reference"))]
         tender = self._tender(found)

@@ -240,6 +240,10 @@ def test_another_encoding_can_be_named(kept):
     assert kept["1"].title == "Ремонт"
 
 
+def test_a_file_name_that_is_no_text(kept):
+    assert kept.load_text("title,value\nRoof,lots", "\udce9.csv").rejections[0].origin.endswith("\ufffd.csv")
+
+
 def test_rows_without_ids_load_once(kept):
     content = "title,Depot\nSalt,North\nSalt,South\n"
     assert (kept.load_text(content).added, kept.load_text(content).unchanged) == (2, 2)

@@ -74,3 +74,8 @@ def test_dated_amendments_of_one_id_end_the_same_in_any_order(kept):
 def test_the_same_instant_in_another_zone_is_no_change():
     one, other = (replace(NOTICE, deadline=when) for when in ("2031-04-01T12:00:00+01:00", "2031-04-01T11:00:00+00:00"))
     assert changes(one, other) == []
+
+
+def test_a_reordered_list_is_no_change():
+    one, other, more = (replace(NOTICE, regions=tuple(regions)) for regions in ("AB", "BA", "CAB"))
+    assert (changes(one, other), changes(one, more)) == ([], [Change("regions", ["A", "B"], ["A", "B", "C"])])
