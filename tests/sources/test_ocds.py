@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from itertools import permutations
 
 import pytest
@@ -133,3 +134,18 @@ def test_a_closing_time_without_a_zone_takes_the_publishers(kept):
         kept, later(tender={"title": "A", "tenderPeriod": {"endDate": "2031-07-01T12:00:00"}}), timezone="Europe/London"
     )
     assert kept[OCID].deadline == "2031-07-01T12:00:00+01:00"
+
+
+def test_releases_at_opposite_ends_of_a_long_file_merge_in_level_memory(kept, monkeypatch):
+    monkeypatch.setattr(json_files, "HELD_WHOLE", 10_000)
+    peaks = []
+    for count in (600, 2_400):
+        between = (later(tender={"title": "T", "description": "x" * 2_000}) | {"ocid": f"n{n}"} for n in range(count))
+        path = kept.folder / "long.json"
+        path.write_text(json.dumps({"releases": [RELEASES[1], *between, RELEASES[0]]}))
+        tracemalloc.start()
+        kept.load(path, source=str(count))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert (kept[OCID].title, kept[OCID].deadline) == ("Footbridge repairs", "2031-04-15T12:00:00+01:00")
+    assert peaks[1] < 2 * peaks[0]
