@@ -43,6 +43,10 @@ class Analyzer:
     def language(self, code: str) -> Language:
         return self.languages.get(code, self._plain)
 
+    def words_met(self) -> dict[str, list[str]]:
+        """The written words that have been lemmatised so far, by language, in the order met."""
+        return {code: list(language.all_lemmas) for code, language in self.languages.items()}
+
     def detect(self, text: str) -> str:
         """The configured language that knows most of the words, its stop words counting double."""
         forms = [fold(word) for word in split(text[:_DETECTED_FROM])]

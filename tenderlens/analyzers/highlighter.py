@@ -22,10 +22,10 @@ class Highlighter:
     def __init__(self, readings: Mapping[str, str], words: Iterable[tuple[Sequence[str], Sequence[str]]]) -> None:
         """Each of `words` is its terms and its known written forms."""
         self._readings = readings
-        self._terms: set[str] = set()
+        self.terms: set[str] = set()
         roots: dict[str, None] = {}
         for terms, forms in words:
-            self._terms.update(terms, *(readings[form].split() for form in forms))
+            self.terms.update(terms, *(readings[form].split() for form in forms))
             spellings = [_root(spelling) for spelling in (*forms, *terms) if spelling[0] != "_"]
             shared = commonprefix(spellings)  # noqa: RUF071
             roots.update(dict.fromkeys([shared] if len(shared) > 2 else spellings))
@@ -36,24 +36,14 @@ class Highlighter:
         """`text` is a title, a line break and a description. A match in the description is preferred."""
         shadow = _shadow(text)
         body = text.find("\n") + 1
-        start = 0
+        first = 0
         for root in self._roots if len(text) > SNIPPET_LENGTH else ():
             if found := self._find(text, shadow, root, body, len(text), 1):
                 first = found[0][0]
-                start = body if first - _LEAD <= body else (text.find(" ", first - _LEAD, first) + 1 or first)
                 break
-        end = start + SNIPPET_LENGTH
-        if end < len(text):
-            end = max(text.rfind(" ", start, end), end - _LEAD)
+        start, end = _window(text, body, first)
         marks = [mark for root in self._roots for mark in self._find(text, shadow, root, start, end, _MOST_TRIES)]
-        pieces, written = ["… " if start > body else ""], start
-        for first, last in sorted(marks):
-            if first >= written:
-                pieces += (text[written:first], "\1", text[first:last], "\2")
-                written = last
-        pieces += (text[written:end], " …" if end < len(text) else "")
-        plain = "".join(pieces) if start else "".join(pieces).strip("\n").replace("\n", " · ", 1)
-        return escape(" ".join(plain.split()), False).replace("\1", "<mark>").replace("\2", "</mark>")
+        return _marked(text, body, start, end, sorted(marks))
 
     def _find(self, text: str, shadow: bytes, root: bytes, start: int, end: int, most: int) -> list[tuple[int, int]]:
         found: list[tuple[int, int]] = []
@@ -63,11 +53,37 @@ class Highlighter:
             start = at + 1
             if (word := WORD.match(text, at)) and not (at and text[at - 1].isalnum()):
                 start = word.end()
-                if not self._terms.isdisjoint(self._readings[word[0]].split()):
+                if not self.terms.isdisjoint(self._readings[word[0]].split()):
                     found.append((at, start))
                     if len(found) == most:
                         break
         return found
+
+
+def snippet_at(text: str, marks: Sequence[tuple[int, int]]) -> str:
+    """The same kind of snippet, for words that something else has found. `marks` are their spans, in order."""
+    body = text.find("\n") + 1
+    first = next((first for first, _ in marks if first >= body), 0) if len(text) > SNIPPET_LENGTH else 0
+    start, end = _window(text, body, first)
+    return _marked(text, body, start, end, [mark for mark in marks if mark[0] < end])
+
+
+def _window(text: str, body: int, first: int) -> tuple[int, int]:
+    """Around the description's first match, or from the title on if that is 0."""
+    start = first and (body if first - _LEAD <= body else (text.find(" ", first - _LEAD, first) + 1 or first))
+    end = start + SNIPPET_LENGTH
+    return start, max(text.rfind(" ", start, end), end - _LEAD) if end < len(text) else end
+
+
+def _marked(text: str, body: int, start: int, end: int, marks: Sequence[tuple[int, int]]) -> str:
+    pieces, written = ["… " if start > body else ""], start
+    for first, last in marks:
+        if first >= written:
+            pieces += (text[written:first], "\1", text[first:last], "\2")
+            written = last
+    pieces += (text[written:end], " …" if end < len(text) else "")
+    plain = "".join(pieces) if start else "".join(pieces).strip("\n").replace("\n", " · ", 1)
+    return escape(" ".join(plain.split()), False).replace("\1", "<mark>").replace("\2", "</mark>")
 
 
 def _root(spelling: str) -> str:

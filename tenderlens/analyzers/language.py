@@ -33,7 +33,7 @@ class Language:
         self.code = code
         self.stop_words = frozenset([*definition.get("stop_words", "").split(), *map(fold, more_stop_words)])
         self.acronyms = frozenset(definition.get("acronyms", ()))
-        self._plurals = tuple(map(tuple, definition.get("plurals", ())))
+        self.plurals = tuple(map(tuple, definition.get("plurals", ())))
         self.all_lemmas = Memo(lambda word: " ".join(self.lemmas(word)))
         """A written word's lemmas with spaces between, for keyword search, which should miss no reading."""
         self.main_lemma = Memo(lambda word: self.all_lemmas[word].partition(" ")[0])
@@ -41,7 +41,7 @@ class Language:
 
     @cached_property
     def dictionary(self) -> Dictionary:
-        return dictionary(self.code, self._plurals)
+        return dictionary(self.code, self.plurals)
 
     def knows(self, form: str) -> bool:
         return bool(self.code) and form in self.dictionary

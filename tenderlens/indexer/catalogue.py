@@ -65,6 +65,11 @@ def append(columns: Appender, entries: Sequence[Entry], vectors: Vectors | None)
             columns.append(name, getattr(vectors, name))
 
 
+def live_rows(sizes: Sizes) -> int:
+    """`Catalogue.count`, without opening anything."""
+    return (sizes.get("id", 0) - sizes.get("dead", 0)) // 8
+
+
 class Catalogue:
     """The rows committed at one moment. The first `sealed` were there when the generation was built."""
 

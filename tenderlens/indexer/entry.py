@@ -19,7 +19,7 @@ from tenderlens.tender import Category, Tender
 SEPARATOR = "\x1f"
 _LONGEST_KEY = 300
 _STAND_IN_TITLE = 120
-_MARKS = ("\1", "\2")
+MARKS = ("\1", "\2")
 """What the highlighter uses for its own ends."""
 
 
@@ -46,10 +46,13 @@ class Entry(Struct, kw_only=True, gc=False):
     @property
     def text(self) -> str:
         """What snippets are cut from: a title, a line break, and all the rest."""
-        first, *others = self.passages
-        rest = [first.description, *(part for passage in others for part in (passage.title, passage.description))]
-        text = "\n".join([first.title.replace("\n", " "), *rest])
-        return text.replace(_MARKS[0], " ").replace(_MARKS[1], " ")
+        return "\n".join(self.texts)
+
+    @property
+    def texts(self) -> list[str]:
+        """The same for each passage."""
+        texts = ("\n".join([passage.title.replace("\n", " "), passage.description]) for passage in self.passages)
+        return [text.replace(MARKS[0], " ").replace(MARKS[1], " ") for text in texts]
 
     def facet_values(self, facet: Facet) -> list[str]:
         return [key if shown is None else f"{key}{SEPARATOR}{shown}" for key, shown in self.tags[facet].items()]

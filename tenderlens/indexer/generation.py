@@ -1,6 +1,6 @@
 """A generation: a keyword index, a catalogue, and the models and FAISS indexes that go with them, in one folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -49,9 +49,9 @@ class Generation:
         self.folder = generation_path(settings.home, name)
         self.engine = open_engine(settings, self.analyzer, self.folder)
 
-    def create(self, models: Models | None) -> None:
+    def create(self, models: Models | None, words: Mapping[str, Iterable[str]]) -> None:
         self.folder.mkdir(parents=True)
-        self.engine.create()
+        self.engine.create(words)
         if models:
             storage.save(models, self.folder / "models")
 

@@ -14,6 +14,8 @@ from filelock import FileLock, Timeout
 
 from tenderlens.analyzers import Analyzer
 from tenderlens.errors import UnavailableError
+from tenderlens.indexer.catalogue import live_rows
+from tenderlens.indexer.engines.base import MissingIndexError
 from tenderlens.indexer.generation import DamagedIndexError, Generation
 from tenderlens.indexer.manifest import FORMAT, Manifest, Recipe, manifest_path, read_manifest, write_manifest
 from tenderlens.indexer.models import Models
@@ -34,7 +36,7 @@ class Indexer:
         self._building = FileLock(settings.home / "build.lock")
         self._live: Generation | None = None
         store, _ = tenders.log()
-        self._origin = f"{FORMAT} {store}"
+        self._origin = f"{FORMAT} {store}" + (f" cluster {settings.namespace}" if settings.search_url else "")
         self._recipe = msgspec.convert(settings, Recipe, from_attributes=True)
 
     def manifest(self) -> Manifest:
@@ -64,7 +66,7 @@ class Indexer:
                     self._live = Generation(self._settings, manifest.generation, manifest.recipe)
                 try:
                     write_manifest(self._settings.home, self._follow(self._live, manifest, progress))
-                except DamagedIndexError:
+                except (DamagedIndexError, MissingIndexError):
                     manifest = self._start_afresh()
                     write_manifest(
                         self._settings.home, self._follow(self._generation(manifest.generation), manifest, progress)
@@ -72,6 +74,7 @@ class Indexer:
 
     def update(self, progress: Progress = silent) -> None:
         """Bring the index and the models up to date by the shortest way."""
+        self.audit()
         with self._tenders.changes(self.manifest().position) as changes:
             pending = len(changes.numbers)
         if self.outgrown(pending):
@@ -88,15 +91,33 @@ class Indexer:
             self.sweep()
             with self._tenders.changes() as changes:
                 sample = (procurement for batch in changes.batches(SAMPLE) for procurement in batch)
-                models, warnings = train(sample, self._settings, Analyzer(self._settings), progress)
-                generation, manifest = self._create(models, warnings)
+                models, warnings = train(sample, self._settings, analyzer := Analyzer(self._settings), progress)
+                generation, manifest = self._create(models, warnings, analyzer.words_met())
                 manifest = generation.apply(manifest, changes, progress)
             manifest = self._follow(generation, generation.seal(manifest, progress), progress)
             with self._following:
                 write_manifest(self._settings.home, self._follow(generation, manifest, progress))
                 (self._folder / "swapped").touch()
+                generation.engine.publish()
         for warning in warnings:
             _log.warning(warning)
+
+    def audit(self) -> None:
+        """Notice a cluster that has lost the index or some of its tenders, as after a restore, and see to its alias."""
+        if not self._settings.search_url:
+            return
+        with self._following:
+            manifest = self.manifest()
+            engine = self._generation(manifest.generation).engine
+            try:
+                held = engine.count()
+            except MissingIndexError:
+                self._start_afresh()
+                return
+            engine.publish()
+            if held != live_rows(manifest.sizes) and not self.lag() and not self.outgrown():
+                _log.warning("The cluster's index holds %d of %d tenders. Rebuilding.", held, live_rows(manifest.sizes))
+                write_manifest(self._settings.home, msgspec.structs.replace(manifest, changes=manifest.sealed + 1))
 
     def discard(self, generation: str) -> None:
         """Give up a damaged generation. The next update starts from the store."""
@@ -121,14 +142,17 @@ class Indexer:
         return manifest if manifest and manifest.origin == self._origin else None
 
     def _start_afresh(self) -> Manifest:
-        _, manifest = self._create(None, [])
+        generation, manifest = self._create(None, [], {})
         write_manifest(self._settings.home, manifest)
+        generation.engine.publish()
         return manifest
 
-    def _create(self, models: Models | None, warnings: list[str]) -> tuple[Generation, Manifest]:
+    def _create(
+        self, models: Models | None, warnings: list[str], words: dict[str, list[str]]
+    ) -> tuple[Generation, Manifest]:
         generation = self._generation(uuid.uuid4().hex[:12])
         try:
-            generation.create(models)
+            generation.create(models, words)
         except OSError as error:
             raise UnavailableError(f"Cannot write the index in {self._folder}: {error.strerror}.") from error
         return generation, Manifest(

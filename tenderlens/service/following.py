@@ -36,6 +36,7 @@ class Follower(threading.Thread):
             try:
                 self._step()
                 if (ticks := ticks + 1) % _SWEEP_TICKS == 0:
+                    self._indexer.audit()
                     self._indexer.sweep()
                 trouble = ""
             except Exception as error:  # the log keeps every write, so whatever went wrong is tried again

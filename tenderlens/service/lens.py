@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +10,8 @@ from typing import Any, Self
 from msgspec import Struct
 
 from tenderlens import moments, sources, store
-from tenderlens.errors import InvalidInputError, NotFoundError
+from tenderlens.errors import InvalidInputError, NotFoundError, UnavailableError
+from tenderlens.indexer.engines.base import EngineDownError
 from tenderlens.indexer.generation import DamagedIndexError
 from tenderlens.indexer.indexer import Indexer
 from tenderlens.indexer.snapshot import Snapshot, Snapshots
@@ -120,6 +122,10 @@ class Tenderlens:
     def health(self) -> Health:
         snapshot = self.snapshot()
         ready = not self.indexer.lag() and not self.indexer.outgrown()
+        try:
+            snapshot.engine.count()
+        except UnavailableError as error:  # the node stays in service, to take writes and give tenders by id
+            return Health(0, False, (*snapshot.manifest.warnings, str(error)))
         return Health(snapshot.catalogue.count, ready, snapshot.manifest.warnings)
 
     def now(self) -> int:
@@ -127,8 +133,9 @@ class Tenderlens:
 
     def snapshot(self) -> Snapshot:
         if not self._checked:  # another process may have written, or crashed, since the index was last used
-            self._checked = True
-            self.indexer.manifest() if self._followed else self.indexer.catch_up(self.progress)
+            with suppress(EngineDownError):  # whatever needs the engine will say so
+                self.indexer.manifest() if self._followed else self.indexer.catch_up(self.progress)
+                self._checked = True
         try:
             return self._snapshots.current()
         except DamagedIndexError as damage:

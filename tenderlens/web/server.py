@@ -19,7 +19,8 @@ from tenderlens.errors import TenderlensError, UnavailableError
 from tenderlens.settings import Settings
 
 _MOST_WORKERS = 8
-_THREADS = 2
+_THREADS, _WAITING_THREADS = 2, 8
+"""For each worker: with everything in process, and where requests wait for another server."""
 
 
 def serve(settings: Settings, announce: Callable[[str], None], start_up: Callable[[], None]) -> None:
@@ -52,7 +53,7 @@ def serve(settings: Settings, announce: Callable[[str], None], start_up: Callabl
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         workers=settings.workers or min(os.cpu_count() or 1, _MOST_WORKERS),
-        blocking_threads=_THREADS,
+        blocking_threads=_WAITING_THREADS if settings.search_url or settings.database_url else _THREADS,
         websockets=False,
         log_level=LogLevels.error,
         respawn_failed_workers=True,

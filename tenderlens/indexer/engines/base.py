@@ -1,17 +1,29 @@
 """What every keyword engine does. Users' text reaches it only as data, never as syntax."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
-from tenderlens.clauses import Clause, Facet
+from tenderlens.analyzers import Analyzer
+from tenderlens.clauses import FACETS, Clause, Facet
+from tenderlens.errors import UnavailableError
 from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
 
 TITLE_WEIGHT = 3
 """A word in the title counts as this many in the description."""
 REFERENCE_SCORE = 1_000.0
+FACET_VALUES = 500
+
+
+class EngineDownError(UnavailableError):
+    """For now. The store's log keeps what the engine misses."""
+
+
+class MissingIndexError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("The search cluster has lost the index. `serve` rebuilds it, and so does `reindex`.")
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -47,7 +59,11 @@ class Matches(Struct, gc=False):
 
 
 class Engine(Protocol):
-    def create(self) -> None: ...
+    def create(self, words: Mapping[str, Iterable[str]]) -> None:
+        """`words` are those that the tenders are known to use, by language."""
+
+    def publish(self) -> None:
+        """Say that this is the live index."""
 
     def drop(self) -> None: ...
 
@@ -56,6 +72,8 @@ class Engine(Protocol):
 
     def refresh(self) -> None:
         """Read what has been written so far. Called before the first search."""
+
+    def count(self) -> int: ...
 
     def search(
         self, keywords: Keywords, clause: Clause, limit: int, *, sort: Sort = "relevance", count: bool = False
@@ -79,3 +97,23 @@ class Engine(Protocol):
 
     def highlight(self, keywords: Keywords, texts: Mapping[int, str], languages: Sequence[str]) -> list[str]:
         """A snippet for each tender, in order, given its number and its `Entry.text`."""
+
+
+def document(entry: Entry, analyzer: Analyzer) -> dict[str, Any]:
+    """The fields that every engine indexes. They come from `analyzer`, so every engine has the same terms."""
+    lemmas, words, titles = [], [], []
+    for passage in entry.passages:
+        lemmas += [analyzer.searchable(passage.title_words, passage.language)] * TITLE_WEIGHT
+        lemmas.append(analyzer.searchable(passage.description_words, passage.language))
+        titles.append(" ".join(passage.title_words))
+        words += [titles[-1], " ".join(passage.description_words)]
+    return {
+        "number": entry.number,
+        "lemmas": lemmas,
+        "words": words,
+        "title": titles,
+        "reference": entry.references,
+        "tag": [f"{tag}:{key}" for tag, keys in entry.tags.items() for key in keys],
+        **{name: entry.facet_values(name) for name in FACETS if entry.tags[name]},
+        **dict(entry.measures.items()),
+    }

@@ -17,13 +17,12 @@ from tantivy import Occur, Query
 from tenderlens.analyzers import Analyzer
 from tenderlens.analyzers.highlighter import Highlighter
 from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Facet, Has, Not
-from tenderlens.indexer.engines.base import REFERENCE_SCORE, TITLE_WEIGHT, Keywords, Matches, Word
+from tenderlens.indexer.engines.base import FACET_VALUES, REFERENCE_SCORE, Keywords, Matches, Word, document
 from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
 
 # One thread with plenty of room writes few segments, and a search pays for each segment.
 _WRITER_BYTES = 768 * 2**20
-_FACET_VALUES = 500
 _COMPLETED_WORDS = 12
 Parts = list[tuple[Occur, Query]]
 
@@ -37,9 +36,12 @@ class TantivyEngine:
         self._filter = lru_cache(256)(self._filter_parts)
         self._words_from = lru_cache(64)(self._read_words)
 
-    def create(self) -> None:
+    def create(self, words: Mapping[str, Iterable[str]]) -> None:
         self._folder.mkdir(parents=True)
         tantivy.Index(self._schema, str(self._folder))
+
+    def publish(self) -> None:
+        """The manifest is all that names a folder."""
 
     def drop(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -52,7 +54,7 @@ class TantivyEngine:
             elif stale:
                 writer.delete_documents_by_query(self._query(Among(tuple(stale))))
             for entry in entries:
-                writer.add_json(msgspec.json.encode(self._document(entry)).decode())
+                writer.add_json(msgspec.json.encode(document(entry, self._analyzer)).decode())
             writer.commit()
         finally:
             writer.wait_merging_threads()  # which also lets go of the lock
@@ -62,6 +64,9 @@ class TantivyEngine:
         index.reload()
         self._searcher = index.searcher()
         self._words_from.cache_clear()
+
+    def count(self) -> int:
+        return self._searcher.num_docs
 
     def search(
         self, keywords: Keywords, clause: Clause, limit: int, *, sort: Sort = "relevance", count: bool = False
@@ -73,7 +78,7 @@ class TantivyEngine:
         return self._top([(Occur.Must, alike)], clause, limit)
 
     def facets(self, keywords: Keywords, clause: Clause, names: Sequence[Facet]) -> dict[Facet, dict[str, int]]:
-        wanted = {name: {"terms": {"field": name, "size": _FACET_VALUES}} for name in names}
+        wanted = {name: {"terms": {"field": name, "size": FACET_VALUES}} for name in names}
         found = self._searcher.aggregate(_all(self._keyword_parts(keywords) + self._filter(clause)), wanted)
         return {name: {bucket["key"]: bucket["doc_count"] for bucket in found[name]["buckets"]} for name in names}
 
@@ -113,24 +118,6 @@ class TantivyEngine:
             index.config_reader("Manual")
             self._index = index
         return self._index
-
-    def _document(self, entry: Entry) -> dict[str, Any]:
-        lemmas, words, titles = [], [], []
-        for passage in entry.passages:
-            lemmas += [self._analyzer.searchable(passage.title_words, passage.language)] * TITLE_WEIGHT
-            lemmas.append(self._analyzer.searchable(passage.description_words, passage.language))
-            titles.append(" ".join(passage.title_words))
-            words += [titles[-1], " ".join(passage.description_words)]
-        return {
-            "number": entry.number,
-            "lemmas": lemmas,
-            "words": words,
-            "title": titles,
-            "reference": entry.references,
-            "tag": [f"{tag}:{key}" for tag, keys in entry.tags.items() for key in keys],
-            **{name: entry.facet_values(name) for name in FACETS if entry.tags[name]},
-            **dict(entry.measures.items()),
-        }
 
     def _top(self, parts: Parts, clause: Clause, limit: int, sort: Sort = "relevance", count: bool = False) -> Matches:
         query, searcher = _all(parts + self._filter(clause)), self._searcher
