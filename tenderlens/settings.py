@@ -47,6 +47,10 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     semantic_model: Annotated[
         str, Meta(description="A sentence-transformers model or folder in place of MiniLM, or `none`.")
     ] = "minilm"
+    submission_days: Annotated[
+        dict[str, Annotated[int, Meta(ge=0)]],
+        Meta(description="The fewest days to bid that raise no red flag, by method or as `default` (15)."),
+    ] = {}
     refresh_minutes: Annotated[
         float,
         Meta(ge=0, le=525_600, description="How often `serve` rereads URLs, publishers and databases; 0 is never."),

@@ -2,11 +2,11 @@
 
 from flask import Flask
 
-from tenderlens.api import description, health, problems, tenders
+from tenderlens.api import description, health, problems, risk, tenders
 from tenderlens.api.operations import PREFIX
 from tenderlens.service import Tenderlens
 
-_OPERATIONS = (health.operations, tenders.operations)
+_OPERATIONS = (health.operations, tenders.operations, risk.operations)
 
 
 def install(app: Flask, lens: Tenderlens) -> None:

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from tenderlens.cli import export, keys, load, reindex, search, serve
+from tenderlens.cli import export, keys, load, reindex, risk, search, serve
 from tenderlens.errors import TenderlensError
 
 
@@ -20,6 +20,7 @@ for command in (serve.serve, load.load, search.search, search.similar, export.ex
     tenderlens.add_command(command)
 tenderlens.add_command(load.sources_)
 tenderlens.add_command(load.rejected)
+tenderlens.add_command(risk.risk)
 
 
 def main() -> None:

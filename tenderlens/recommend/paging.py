@@ -49,7 +49,7 @@ def page_of(
     most: int | None = None,
 ) -> Paged:
     """`languages` are the reader's, for titles. `most` cuts the list short."""
-    first = _offset(request.cursor)
+    first = offset_of(request.cursor)
     last = min(first + request.limit, most or DEEPEST_RESULT)
     seen: set[int] = set()
     hits: list[Hit] = []
@@ -97,7 +97,7 @@ def cursor_at(offset: int) -> str:
     return base64.urlsafe_b64encode(b"at%07d" % offset).decode()
 
 
-def _offset(cursor: str) -> int:
+def offset_of(cursor: str) -> int:
     try:
         offset = int(base64.urlsafe_b64decode(cursor)[2:]) if cursor else 0
     except ValueError:

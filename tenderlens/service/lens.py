@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 
@@ -26,6 +27,9 @@ from tenderlens.service.loading import Loader
 from tenderlens.service.views import TenderView, view_of
 from tenderlens.settings import Settings
 from tenderlens.tender import Record
+
+if TYPE_CHECKING:
+    from tenderlens.service.risk import RiskService
 
 Body = Mapping[str, Any]
 
@@ -60,6 +64,12 @@ class Tenderlens:
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
+
+    @cached_property
+    def risk(self) -> "RiskService":
+        from tenderlens.service.risk import RiskService
+
+        return RiskService(self)
 
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
         page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)

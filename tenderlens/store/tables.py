@@ -93,3 +93,27 @@ keys = Table(
     Column("name", Text, nullable=False),
     Column("created", Text, nullable=False),
 )
+
+risk_models = Table(
+    "risk_models",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, unique=True),
+    Column("card", LargeBinary, nullable=False),
+    Column("model", LargeBinary, nullable=False),
+)
+
+risk_promotions = Table(
+    "risk_promotions",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("model", Text, nullable=False),
+)
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("tender_id", Text, nullable=False, index=True),
+    Column("record", LargeBinary, nullable=False),
+)
