@@ -29,10 +29,17 @@ class Selection:
     def __init__(self, allowed: Array) -> None:
         self.allowed = allowed
         self.count = int(np.count_nonzero(allowed))
+        self._options: dict[int, Any] = {}
 
     @cached_property
-    def selector(self) -> Any:
+    def _selector(self) -> Any:
         return faiss.IDSelectorBitmap(np.packbits(self.allowed, bitorder="little"))
+
+    def options(self, lists: int) -> Any:
+        """Kept, since making them takes half as long as a search."""
+        if lists not in self._options:
+            self._options[lists] = faiss.SearchParametersIVF(nprobe=lists, sel=self._selector)
+        return self._options[lists]
 
 
 def build(space: Space, vectors: Vectors, path: Path) -> None:
@@ -66,7 +73,7 @@ class Neighbours:
         scanned = max(effort * _SCANNED_A_ROOT * sqrt(self._sealed), 4 * count)
         lists = ceil(self._lists * scanned / selection.count)
         while True:
-            options = faiss.SearchParametersIVF(nprobe=min(lists, self._lists), sel=selection.selector)
+            options = selection.options(min(lists, self._lists))
             scores, rows = (found[0] for found in self._index.search(point, count, params=options))
             if rows[-1] >= 0 or lists >= self._lists:  # FAISS pads with -1
                 break

@@ -13,6 +13,8 @@ from tenderlens.recommend.spelling import corrections
 
 MOST_WORDS = 64
 _PART = re.compile(r'(?<!\S)(-?)["“«]\s?([^"“”«»]*[^\s"“”«»])\s?["”»]|(?<!\S)(-(?=[^\W\d_]))?(\S+)|(\S+)')
+_SENTENCE = 7
+"""Words."""
 _OTHER_READING, _CORRECTION = 0.7, 0.8
 
 
@@ -21,8 +23,8 @@ class Query(Struct, frozen=True):
     literal: bool
     """A phrase or a reference asks for just that, and for nothing related."""
     corrected: str | None
-    unheard_of: bool
-    """Whether it is mostly real words that the models have not met."""
+    prose: str | None
+    """For the transformer to read, if it is a sentence or mostly real words that the models have not met."""
 
 
 def read_query(text: str, snapshot: Snapshot) -> Query:
@@ -68,7 +70,8 @@ def read_query(text: str, snapshot: Snapshot) -> Query:
         without_phrases=tuple(unwanted),
         reference=reference_key(wanted) if coded and not any(part[1] for part in parts) else "",
     )
-    return Query(keywords, bool(phrases), corrected, 2 * unheard >= max(len(words), 1))
+    is_prose = len(wanted) >= _SENTENCE or 2 * unheard >= max(len(words), 1)
+    return Query(keywords, bool(phrases), corrected, " ".join(wanted) if is_prose else None)
 
 
 def _word(written: str, snapshot: Snapshot) -> Word | None:

@@ -9,7 +9,7 @@ from tenderlens.recommend.paging import Explain
 _SHARED_WORDS = 3
 _PHRASES = [
     (int(Signal.MEANING), 0.45, "close in meaning"),
-    (int(Signal.CATEGORIES), 0.35, "same kind of work"),
+    (int(Signal.CATEGORIES), 0.7, "same kind of work"),
     (int(Signal.SUPPLIERS), 0.25, "likely to draw the same suppliers"),
     (int(Signal.BUYER), 1, "same buyer"),
     (int(Signal.REGION), 1, "same region"),

@@ -13,7 +13,7 @@ from tenderlens.indexer.engines.base import REFERENCE_SCORE
 from tenderlens.indexer.entry import key
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.snapshot import Snapshot
-from tenderlens.recommend.blend import Candidates, Signal, weighting
+from tenderlens.recommend.blend import Candidates, Signal, scored_rows, weighting
 from tenderlens.recommend.facets import facets
 from tenderlens.recommend.filters import Scope, scope_of
 from tenderlens.recommend.paging import Tier, page_of
@@ -25,11 +25,9 @@ WINDOW = 40
 """How many of the engine's best matches the blend reorders."""
 ENOUGH = 20
 """With fewer tenders that have every word, the search widens."""
-PARTIAL, RELATED = 30, 30
+PARTIAL, RELATED = 40, 30
 CLOSE_IN_MEANING = 0.35
-WEIGHTS = weighting(
-    {Signal.KEYWORDS: 1.0, Signal.EVERY_WORD: 0.5, Signal.MEANING: 1.5, Signal.TERMS: 0.3, Signal.CATEGORIES: 0.6}
-)
+WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.EVERY_WORD: 3, Signal.MEANING: 2, Signal.CATEGORIES: 2})
 
 
 class Matched(Struct, frozen=True):
@@ -64,36 +62,35 @@ def search(request: SearchRequest, snapshot: Snapshot, now: int, languages: Sequ
 
 
 def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
-    keywords, engine, catalogue = query.keywords, snapshot.engine, snapshot.catalogue
+    keywords, engine = query.keywords, snapshot.engine
     exact = engine.search(keywords, scope.clause, WINDOW, count=True)
     probe = _probe(query, snapshot)
-    found = dict(zip(catalogue.rows(exact.numbers).tolist(), exact.scores, strict=True))
-    found.pop(-1, None)
+    found = scored_rows(exact, snapshot)
     complete = len(found)
-    widened = _too_few(query, exact, scope, snapshot)
-    if widened and len(keywords.words) > 1:
-        partial = engine.search(structs.replace(keywords, every=False), scope.clause, complete + PARTIAL)
-        found |= zip(catalogue.rows(partial.numbers).tolist(), partial.scores, strict=True)
-        found.pop(-1, None)
-    scores = list(found.values())
-    if widened and probe and "semantic" in snapshot.spaces:
-        found |= dict.fromkeys(_related(probe, keywords, scope.clause, snapshot).tolist(), 0.0)
+    if widened := _too_few(query, exact, scope, snapshot):
+        found |= {
+            row: score for row, score in _widen(keywords, probe, scope.clause, snapshot).items() if row not in found
+        }
 
+    scores = list(found.values())
     candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
     candidates.add_keywords(scores)
-    candidates.signals[:complete, Signal.EVERY_WORD] = 1
+    signals = candidates.signals
+    # Having every word says much if only a few do, and nothing if all do.
+    signals[:complete, Signal.EVERY_WORD] = 1 / max(exact.total, 1) ** 2
     order, blended = candidates.ranked(WEIGHTS)
-    if len(found) > len(scores):
-        kept = (order < len(scores)) | (candidates.signals[order, Signal.MEANING] >= CLOSE_IN_MEANING)
-        order, blended = order[kept], blended[kept]
 
     def explain(places: list[int]) -> list[list[str]]:
-        return [[_reason(query, place < complete, scores[place] if place < len(scores) else 0)] for place in places]
+        return [[_reason(query, place < complete, scores[place])] for place in places]
 
-    best = Tier(candidates.facts, order, blended, explain, exact.total - len(exact.numbers))
-    if widened:
-        return Matched(Keywords(), Among(tuple(candidates.facts[order, NUMBER].tolist())), best)
-    return Matched(keywords, scope.clause, best)
+    if not widened:
+        return Matched(
+            keywords, scope.clause, Tier(candidates.facts, order, blended, explain, exact.total - len(exact.numbers))
+        )
+    closeness = signals[:, Signal.MEANING] * (1 + signals[:, Signal.CATEGORIES])
+    kept = ((signals[:, Signal.KEYWORDS] > 0) | (closeness >= CLOSE_IN_MEANING)).take(order)
+    best = Tier(candidates.facts, order[kept], blended[kept], explain, 0)
+    return Matched(Keywords(), Among(tuple(best.facts[:, NUMBER].take(best.order).tolist())), best)
 
 
 def _too_few(query: Query, exact: Matches, scope: Scope, snapshot: Snapshot) -> bool:
@@ -107,17 +104,25 @@ def _too_few(query: Query, exact: Matches, scope: Scope, snapshot: Snapshot) -> 
 def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
     words = query.keywords.words
     terms = {term: 1.0 for word in words for rank, (term, _) in enumerate(word.terms) if not rank or term[0] == "_"}
-    text = " ".join(word.written for word in words) if query.unheard_of else None
-    return snapshot.models.query(terms, text) if snapshot.models else None
+    return snapshot.models.query(terms, query.prose) if snapshot.models else None
 
 
-def _related(probe: Probe, keywords: Keywords, clause: Clause, snapshot: Snapshot) -> Array:
-    rows = snapshot.nearest("semantic", probe, clause, RELATED)
-    if len(rows) and (keywords.without or keywords.without_phrases):
-        excluding = Keywords(without=keywords.without, without_phrases=keywords.without_phrases)
-        among = Among(tuple(snapshot.catalogue.facts[rows, NUMBER].tolist()))
-        rows = rows[np.isin(rows, snapshot.catalogue.rows(snapshot.engine.search(excluding, among, RELATED).numbers))]
-    return rows
+def _widen(keywords: Keywords, probe: Probe | None, clause: Clause, snapshot: Snapshot) -> dict[int, float]:
+    """The best rows with some of the words, and the nearest in meaning, each with its keyword score."""
+    engine, any_word = snapshot.engine, structs.replace(keywords, every=False)
+    partial = engine.search(any_word, clause, PARTIAL) if len(keywords.words) > 1 else Matches([], [], 0)
+    found = scored_rows(partial, snapshot)
+    if not probe or not probe.meaning.any():
+        return found
+    near = snapshot.nearest("blend", probe, clause, RELATED)
+    among = Among(tuple(snapshot.catalogue.facts[:, NUMBER][near].tolist()))
+    related = dict.fromkeys(near.tolist(), 0.0)
+    if related and (keywords.without or keywords.without_phrases):
+        not_excluded = engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED)
+        related = dict.fromkeys(scored_rows(not_excluded, snapshot), 0.0)
+    if related and len(partial.numbers) == PARTIAL:  # others may have some of the words too
+        related |= scored_rows(engine.search(any_word, among, RELATED), snapshot)
+    return found | {row: score for row, score in related.items() if score or row not in found}
 
 
 def _reason(query: Query, complete: bool, score: float) -> str:

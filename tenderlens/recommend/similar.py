@@ -14,7 +14,7 @@ from tenderlens.indexer.catalogue import NUMBER, PROCUREMENT, TRAITS, traits
 from tenderlens.indexer.models import Models, Probe
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.indexer.spaces import SpaceName
-from tenderlens.recommend.blend import Candidates, Signal, weighting
+from tenderlens.recommend.blend import Candidates, Signal, scored_rows, weighting
 from tenderlens.recommend.filters import Scope, scope_of
 from tenderlens.recommend.paging import Tier, page_of
 from tenderlens.recommend.reasons import likeness
@@ -45,9 +45,9 @@ class Method(Struct, frozen=True):
 
 BLEND = {
     Signal.TERMS: 1.6,
-    Signal.MEANING: 1.2,
-    Signal.CATEGORIES: 1.4,
-    Signal.SUPPLIERS: 2.0,
+    Signal.MEANING: 1.0,
+    Signal.CATEGORIES: 2.4,
+    Signal.SUPPLIERS: 2.5,
     Signal.TOPICS: 0.1,
     Signal.KEYWORDS: 0.1,
     Signal.BUYER: 0.4,
@@ -125,7 +125,7 @@ def similar(
 
 
 def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: Snapshot) -> Iterator[Tier]:
-    probe, catalogue = seed.probe, snapshot.catalogue
+    probe = seed.probe
     if by_topics and probe and snapshot.models:
         probe = _top_topics(probe, snapshot.models)
     terms = _telling_terms(seed, method, snapshot)
@@ -134,8 +134,7 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
         exhaustive = True
         if terms:
             alike = snapshot.engine.like(terms, scope.clause, method.like_hits * growth)
-            found = dict(zip(catalogue.rows(alike.numbers).tolist(), alike.scores, strict=True))
-            found.pop(-1, None)
+            found = scored_rows(alike, snapshot)
             exhaustive = len(alike.numbers) < method.like_hits * growth
         scores = list(found.values())
         if probe and method.space:

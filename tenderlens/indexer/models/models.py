@@ -104,8 +104,8 @@ class Models(Struct, frozen=True, dict=True):
         blocks = [
             (features.slots, features.weights),
             (topics, unit(shares)),
-            largest(self.categories.encode(features, kinds) if self.categories else nothing, _CATEGORIES),
-            largest(np.sqrt(self.suppliers.predict(features)) if self.suppliers else nothing, _SUPPLIERS),
+            largest(_roots(self.categories.encode(features, kinds)) if self.categories else nothing, _CATEGORIES),
+            largest(_roots(self.suppliers.predict(features)) if self.suppliers else nothing, _SUPPLIERS),
         ]
         slots = np.hstack([places + self.slots[block].start for block, (places, _) in zip(BLOCKS, blocks, strict=True)])
         weights = np.rint(np.hstack([values for _, values in blocks]).clip(0, 1) * WEIGHT_SCALE).astype(np.uint16)
@@ -113,7 +113,7 @@ class Models(Struct, frozen=True, dict=True):
         return Vectors(np.where(weights > 0, slots, 0).astype(np.int32), weights, meaning)
 
     def query(self, terms: dict[str, float], text: str | None) -> Probe:
-        """A search as a probe. `text` is given if it has real words that no tender has, for the transformer to read."""
+        """A search as a probe. If `text` is given, the transformer reads it."""
         numbers, idf = self.vocabulary.numbers, self.vocabulary.idf
         known = {numbers[term]: weight for term, weight in terms.items() if term in numbers}
         slots = np.fromiter(known, np.int32, len(known))[None]
@@ -123,8 +123,8 @@ class Models(Struct, frozen=True, dict=True):
         if not self.categories or (not known and taught is None):
             return Probe(slots[0], weights[0], meaning[0])
         groups, block = self.categories.groups, self.slots["categories"]
-        kinds = self.categories.spread(groups.predict_from(slots, weights * (slots < groups.terms), meaning))[0]
-        likely = np.flatnonzero(kinds > 0.02)
+        kinds = _roots(self.categories.spread(groups.predict_from(slots, weights * (slots < groups.terms), meaning)))[0]
+        likely = np.flatnonzero(kinds > 0.07)
         return Probe(
             np.concatenate([slots[0], likely + block.start]), np.concatenate([weights[0], kinds[likely]]), meaning[0]
         )
@@ -155,6 +155,11 @@ def meaning_of(semantic: Semantic | None, slots: Array, weights: Array) -> Array
 def summary(passage: Passage) -> str:
     """What the transformer reads of a tender."""
     return f"{passage.title}. {passage.description[:1_000]}".strip(". \n")
+
+
+def _roots(chances: Array) -> Array:
+    """The cosine of two such vectors is high when the chances agree, not merely when both are sure of something."""
+    return unit(np.sqrt(chances))
 
 
 def _side_by_side(sizes: Sequence[int]) -> dict[Block, slice]:

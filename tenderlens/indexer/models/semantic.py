@@ -14,7 +14,9 @@ from tenderlens.indexer.models.transformer import MOST_CHARACTERS, MOST_TOKENS, 
 
 DIMENSIONS = 256
 _TOKEN_BUDGET = 300_000
-"""How much text the transformer reads: about ten seconds on two cores, whatever the size of the corpus."""
+"""How much text the transformer reads: about ten seconds on two cores, however large the corpus."""
+_READ_WHOLE = 6_000
+"""A corpus of up to this many tenders can afford to be read whole."""
 _CHARACTERS_A_TOKEN = 4
 _RIDGE, _RIDGE_STEPS = 1.0, 12
 _TRUSTED_SAMPLE = 50
@@ -45,7 +47,8 @@ def distil(
     lessons, spent = {}, 0.0
     for row in np.random.default_rng(0).permutation(distinct).tolist():
         lessons[row] = text_of(row)[:MOST_CHARACTERS]
-        if (spent := spent + min(MOST_TOKENS, 2 + len(lessons[row]) / _CHARACTERS_A_TOKEN)) > _TOKEN_BUDGET:
+        spent += min(MOST_TOKENS, 2 + len(lessons[row]) / _CHARACTERS_A_TOKEN)
+        if spent > _TOKEN_BUDGET and len(slots) > _READ_WHOLE:
             break
     taught, targets = list(lessons), embed(list(lessons.values()))
     # What all tenders have in common says nothing about one. The mean of a handful is mostly their subject, though.
