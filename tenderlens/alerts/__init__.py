@@ -1,0 +1,1 @@
+"""Saved searches: finding what is new for each, and writing it as mail, Atom and iCalendar."""

@@ -1,0 +1,209 @@
+"""Awards in the catalogue. Each hangs on the row of its procurement's latest version, and dies with that row."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from math import nan
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from tenderlens import moments
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, PROCUREMENT, PUBLISHED, REGION, Catalogue
+from tenderlens.indexer.columns import Appender, Blob, Sizes, mapped
+from tenderlens.indexer.entry import fingerprint
+from tenderlens.indexer.supplier_names import name_key
+from tenderlens.moments import ALWAYS, NEVER
+from tenderlens.procurement import Version
+from tenderlens.tender import Award
+
+_ROW, _ID, _SOURCED_ID, _NAME, _DATE, _CURRENCY, _START, _END = range(8)
+_AWARD = msgspec.msgpack.Decoder(Award)
+_LOW_BITS = 0xFFFFFFFF
+_FEW_WINS = 10
+
+
+def append(columns: Appender, versions: Sequence[Version]) -> None:
+    """Called just before these versions get their rows."""
+    offset = columns.sizes.get("awards", 0)
+    facts, values, blobs = [], [], []
+    for row, version in enumerate(versions, columns.sizes.get("id", 0) // 8):
+        for award in version.procurement.awards if version.superseded_at == NEVER else ():
+            award = msgspec.structs.replace(award, currency=award.currency or version.tender.currency)
+            blobs.append(blob := msgspec.msgpack.encode(award))
+            keys = award.supplier_id, award.supplier_id and _sourced(award), name_key(award.supplier)
+            date = moments.start(award.date) if award.date else ALWAYS
+            hashes = [fingerprint(key) if key else 0 for key in keys]
+            facts.append((row, *hashes, date, fingerprint(award.currency), offset, offset := offset + len(blob)))
+            values.append(nan if award.value is None else award.value)
+    columns.append("wins", np.array(facts, np.int64))
+    columns.append("wins.value", np.array(values, np.float64))
+    columns.append("awards", b"".join(blobs))
+
+
+class Supplier(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+
+
+class Awards:
+    """The columns as committed. Opening them costs nothing; `wins` sorts them on first use."""
+
+    def __init__(self, folder: Path, sizes: Sizes, catalogue: Catalogue) -> None:
+        self._facts = facts = mapped(folder, sizes, "wins", np.int64).reshape(-1, _END + 1)
+        self.rows, self.currencies = facts[:, _ROW], facts[:, _CURRENCY]
+        self.values = mapped(folder, sizes, "wins.value", np.float64)
+        self._blob, self._catalogue = Blob(folder, sizes, "awards"), catalogue
+        self._known = lru_cache(8)(lambda horizon: Wins(self, facts, self.known(horizon), catalogue))
+
+    def award(self, place: int) -> Award:
+        return _AWARD.decode(self._blob.read(*self._facts[place, _START:].tolist()))
+
+    def of_row(self, row: int) -> range:
+        return range(*self._sorted_rows.searchsorted([row, row + 1]).tolist())
+
+    def known(self, horizon: int) -> Array:
+        """The places of the live awards that were known by an instant, in the order of their rows."""
+        return np.flatnonzero(self._catalogue.alive[self.rows] & (self.known_at <= horizon))
+
+    def wins(self, horizon: int = NEVER) -> "Wins":
+        return self._known(min(horizon, self._latest))
+
+    @cached_property
+    def known_at(self) -> Array:
+        known: Array = np.maximum(self._facts[:, _DATE], self._catalogue.facts[self.rows, PUBLISHED])
+        return known
+
+    @cached_property
+    def _sorted_rows(self) -> Array:
+        return np.ascontiguousarray(self.rows)  # or each search would copy them
+
+    @cached_property
+    def _latest(self) -> int:
+        return int(self.known_at.max(initial=0))
+
+
+class Tally:
+    """How many wins each supplier has with each buyer, in each region or of each procurement."""
+
+    def __init__(self, suppliers: Array, keys: Array) -> None:
+        self._pairs = np.sort(suppliers << 32 | keys & _LOW_BITS)
+        self._keys = np.sort(keys)
+
+    def count(self, suppliers: Array | int, keys: Array | int) -> Array:
+        pairs = suppliers << 32 | keys & _LOW_BITS
+        counts: Array = (self._pairs.searchsorted(pairs, "right") - self._pairs.searchsorted(pairs)) * (keys != 0)
+        return counts
+
+    def share(self, suppliers: Array | int, keys: Array | int) -> Array:
+        """The root of the supplier's share of a key's wins, less where the key has few."""
+        totals = self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
+        shares: Array = np.sqrt(self.count(suppliers, keys) / (totals + _FEW_WINS))
+        return shares
+
+
+class Wins:
+    """Who had won what by one moment. A win is a supplier and a procurement, however many lots it took.
+
+    Suppliers are numbered. The arrays have an item for each win, by supplier and then from the oldest, so a supplier's
+    wins are one slice whether they are three or thirty thousand.
+    """
+
+    def __init__(self, awards: Awards, facts: Array, known: Array, catalogue: Catalogue) -> None:
+        self.awards, self._facts, self._catalogue = awards, facts, catalogue
+        self.known = known = known[(facts[known, _ID] | facts[known, _NAME]) != 0]
+        self._keys, self.winners = np.unique(_identities(facts[known]), return_inverse=True)
+        """The supplier of each of the `known` awards."""
+        _, firsts, win_of = np.unique(self.winners << 32 | awards.rows[known], return_index=True, return_inverse=True)
+        counted = (awards.currencies[known] == awards.currencies[known[firsts]][win_of]) & (awards.values[known] > 0)
+        values = np.bincount(win_of, np.where(counted, awards.values[known], 0))
+        order = np.lexsort((awards.known_at[known[firsts]], self.winners[firsts]))
+        firsts, self.values = firsts[order], values[order]
+        """Each win's awards added up, in the currency of its first; 0 if unstated."""
+        self.places, self.suppliers = known[firsts], self.winners[firsts]
+        self.rows, self.dates = awards.rows[self.places], awards.known_at[self.places]
+        self.starts = self.suppliers.searchsorted(np.arange(len(self._keys) + 1))
+        self.counts = np.diff(self.starts)
+        self.latest = int(self.dates.max(initial=0))
+        self._by_row = np.argsort(self.rows, kind="stable")
+        self._sorted_rows = self.rows[self._by_row]
+        self.supplier = lru_cache(8_192)(self._supplier)
+
+    def of(self, supplier: int) -> slice:
+        return slice(*self.starts[supplier : supplier + 2].tolist())
+
+    def at(self, rows: Array) -> tuple[Array, Array]:
+        """The wins of these rows, and for each the place of its row among them."""
+        firsts = self._sorted_rows.searchsorted(rows)
+        counts = self._sorted_rows.searchsorted(rows, "right") - firsts
+        owners = np.repeat(np.arange(len(rows)), counts)
+        return self._by_row[(firsts - counts.cumsum() + counts)[owners] + np.arange(len(owners))], owners
+
+    def find(self, id_or_name: str) -> int | None:
+        """By id, or by any spelling of a name that only one supplier has."""
+        wanted = fingerprint(id_or_name)
+        if (place := int(self._keys.searchsorted(wanted))) < len(self._keys) and self._keys[place] == wanted:
+            return place
+        named = np.unique(self.winners[self._facts[self.known, _NAME] == fingerprint(name_key(id_or_name))])
+        return int(named[0]) if len(named) == 1 else None
+
+    @cached_property
+    def with_buyer(self) -> Tally:
+        return Tally(self.suppliers, self._catalogue.facts[self.rows, BUYER])
+
+    @cached_property
+    def in_region(self) -> Tally:
+        return Tally(self.suppliers, self._catalogue.facts[self.rows, REGION])
+
+    @cached_property
+    def of_procurement(self) -> Tally:
+        return Tally(self.suppliers, self._catalogue.facts[self.rows, PROCUREMENT])
+
+    @cached_property
+    def usual_size(self) -> tuple[Array, Array]:
+        """For each supplier, the currency of its latest valued win, and the mean magnitude of its wins in that."""
+        currencies, magnitudes = (self._catalogue.facts[self.rows, fact] for fact in (CURRENCY, MAGNITUDE))
+        usual = np.zeros(len(self.counts), np.int64)
+        usual[self.suppliers[currencies != 0]] = currencies[currencies != 0]
+        counted = currencies == usual[self.suppliers]
+        sums, counts = (np.bincount(self.suppliers, one, len(usual)) for one in (magnitudes * counted, counted))
+        return usual, sums / np.maximum(counts, 1)
+
+    @cached_property
+    def directory(self) -> list[str]:
+        """Each supplier's name, as `name_key` writes it."""
+        return [name_key(self._supplier(supplier).name) for supplier in range(len(self.counts))]
+
+    def _supplier(self, supplier: int) -> Supplier:
+        """Its name is the latest spelling."""
+        places, key = self.places[self.of(supplier)], self._keys[supplier]
+        named = places[self._facts[places, _NAME] != 0]
+        latest = self.awards.award(named[-1] if len(named) else places[-1])
+        id = latest.supplier_id
+        if not id and key != fingerprint(id := name_key(latest.supplier)):
+            own = self.known[self.winners == supplier]
+            id = (identified := self.awards.award(own[self._facts[own, _ID] != 0][0])).supplier_id
+            return Supplier(id if key == fingerprint(id) else _sourced(identified), latest.supplier)
+        return Supplier(id if key == fingerprint(id) else _sourced(latest), latest.supplier or id)
+
+
+def _sourced(award: Award) -> str:
+    return f"{award.source}:{award.supplier_id}"
+
+
+def _identities(facts: Array) -> Array:
+    """A key for each award's supplier: its id, or else the id that alone goes with its name, or else its name."""
+    ids, sourced, names = facts[:, _ID], facts[:, _SOURCED_ID], facts[:, _NAME]
+    # Two publishers may each have a supplier "17". The first keeps the id, and shares it only if the name agrees.
+    _, firsts, id_of = np.unique(ids, return_index=True, return_inverse=True)
+    keeps = sourced == sourced[firsts][id_of]
+    agreeing = sourced[~keeps][np.isin((ids ^ names)[~keeps], (ids ^ names)[keeps])]
+    keys: Array = np.where(keeps | np.isin(sourced, agreeing), ids, sourced)
+
+    distinct, name_of = np.unique(names, return_inverse=True)
+    lowest, highest = (np.full(len(distinct), bound) for bound in (np.iinfo(np.int64).max, np.iinfo(np.int64).min))
+    np.minimum.at(lowest, name_of[ids != 0], keys[ids != 0])
+    np.maximum.at(highest, name_of[ids != 0], keys[ids != 0])
+    return np.where(ids != 0, keys, np.where(lowest == highest, lowest, distinct)[name_of])

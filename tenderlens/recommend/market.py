@@ -1,0 +1,102 @@
+"""A snapshot with what feeds work out from it, kept until the next snapshot."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from msgspec import Struct
+
+from tenderlens import moments
+from tenderlens.errors import NotFoundError, UnavailableError
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.catalogue import BUYER
+from tenderlens.indexer.models import Models, Vectors
+from tenderlens.indexer.snapshot import Snapshot
+from tenderlens.indexer.wins import Wins
+from tenderlens.moments import NEVER, Moment
+from tenderlens.recommend.peers import Peers, Saves, top_topics
+from tenderlens.recommend.portrait import Portrait, feedback_as_examples, interests_as_examples, wins_as_examples
+from tenderlens.recommend.propensity import Tuning
+from tenderlens.results import Hit
+from tenderlens.vendors import Interests
+
+
+class Vendor(Struct, frozen=True):
+    """Feedback is tenders' numbers, the latest first."""
+
+    interests: Interests
+    saved: tuple[int, ...] = ()
+    opened: tuple[int, ...] = ()
+    dismissed: tuple[int, ...] = ()
+
+
+def horizon_of(as_of: Moment) -> int:
+    return moments.end(as_of) if as_of else NEVER
+
+
+def supplier_of(wins: Wins, id: str) -> int:
+    if (supplier := wins.find(id)) is None:
+        raise NotFoundError(f"No supplier has the id {id!r}. `suppliers` looks one up by name.")
+    return supplier
+
+
+class Market:
+    def __init__(self, snapshot: Snapshot, tuning: Tuning) -> None:
+        self.snapshot, self.catalogue, self.tuning = snapshot, snapshot.catalogue, tuning
+        self.portrait = lru_cache(64)(self._portrait)
+        self._stated = lru_cache(256)(lambda interests: interests_as_examples(interests, snapshot))
+        self._peers = lru_cache(4)(self._cluster)
+
+    @property
+    def models(self) -> Models:
+        if not self.snapshot.models:
+            raise UnavailableError("The models that match vendors and tenders are not ready yet. Try again shortly.")
+        return self.snapshot.models
+
+    @property
+    def vectors(self) -> Vectors:
+        assert self.models and self.catalogue.vectors
+        return self.catalogue.vectors
+
+    @cached_property
+    def topics(self) -> Array:
+        """Each row's top topic."""
+        return top_topics(self.vectors, self.models)
+
+    @cached_property
+    def supplier_slots(self) -> dict[str, int]:
+        """Where the suppliers that the classifier knows lie in a tender's vectors, by id or name."""
+        labels = self.models.suppliers.labels if self.models.suppliers else []
+        return {label: slot for slot, label in enumerate(labels, self.models.slots["suppliers"].start)}
+
+    def peers(self, wins: Wins, saves: Saves, horizon: int) -> Peers:
+        return self._peers(wins, saves, min(horizon, int(saves.times.max(initial=0))))
+
+    def live_rows(self, numbers: tuple[int, ...]) -> Array:
+        rows = self.catalogue.rows(numbers)
+        live: Array = rows[rows >= 0]
+        return live
+
+    def hit(self, row: int, now: int) -> Hit:
+        card = self.catalogue.card(self.catalogue.facts[row].tolist())
+        card.hit.status = card.timeline.status(now)
+        return card.hit
+
+    def rows_of_buyer(self, buyer: int) -> Array:
+        """In the order loaded."""
+        rows, buyers = self._by_buyer
+        return rows[buyers.searchsorted(buyer) : buyers.searchsorted(buyer, "right")]
+
+    @cached_property
+    def _by_buyer(self) -> tuple[Array, Array]:
+        rows = np.argsort(self.catalogue.facts[:, BUYER], kind="stable")
+        return rows, self.catalogue.facts[rows, BUYER]
+
+    def _cluster(self, wins: Wins, saves: Saves, horizon: int) -> Peers:
+        shape = self.tuning.clusters, len(self.models.topics.names)
+        return Peers(wins, saves, horizon, self.topics, self.catalogue, shape)
+
+    def _portrait(self, vendor: Vendor, wins: Wins, supplier: int | None) -> Portrait:
+        stated, written = self._stated(vendor.interests)
+        won = [] if supplier is None else wins_as_examples(wins.rows[wins.of(supplier)])
+        reacted = feedback_as_examples(self.live_rows(vendor.saved), self.live_rows(vendor.opened))
+        return Portrait([*won, *reacted, *stated], self.snapshot, written)

@@ -1,0 +1,112 @@
+"""Mail is written to the outbox in the transaction that decides on it, and delivered from there."""
+
+import logging
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from tenderlens.alerts.mail import Mailer, RefusedError
+from tenderlens.errors import InvalidInputError, TenderlensError
+from tenderlens.moments import DAY
+from tenderlens.saved_searches import AlertReport
+from tenderlens.store import outbox, searches
+from tenderlens.store.allowances import Allowance, spend
+from tenderlens.store.searches import StoredSearch
+
+if TYPE_CHECKING:
+    from tenderlens.service.lens import Tenderlens
+
+LONGEST_DIGEST = 200
+_TO_AN_ADDRESS = Allowance("requests a day to confirm one e-mail address", 5, DAY)
+_FROM_A_CLIENT = Allowance("requests an hour to confirm, from one address", 20, 3_600)
+_IN_ALL = Allowance("requests an hour to confirm, from everyone", 1_000, 3_600)
+_AT_ONCE = 200
+_log = logging.getLogger(__name__)
+
+
+class Post:
+    def __init__(self, lens: "Tenderlens") -> None:
+        self._lens, self._database, settings = lens, lens.database, lens.settings
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        # Never a request's Host header, which would let a stranger choose where the links in our mail lead.
+        self.site = settings.public_url.rstrip("/") or f"http://{host}:{settings.port}"
+
+    def ask_to_confirm(self, connection: sa.Connection, search: StoredSearch, client: str) -> list[str]:
+        """The letters to deliver."""
+        if search.confirmed or not search.email:
+            return []
+        now = self._lens.now()
+        message = self._mailer.confirmation(search, now)
+        spend(connection, _TO_AN_ADDRESS, re.sub(r"\+[^@]*|\.(?=.*@)", "", search.email.lower()), now)
+        if client:
+            spend(connection, _FROM_A_CLIENT, client, now)
+            spend(connection, _IN_ALL, "", now)
+        return [outbox.put(connection, search.id, search.email, message)]
+
+    def deliver_now(self, letters: Sequence[str]) -> None:
+        """What fails waits for the next run."""
+        report = AlertReport()
+        self._deliver(letters, report)
+        for problem in report.problems:
+            _log.warning("%s", problem)
+
+    def deliver_all(self, report: AlertReport) -> None:
+        """First what earlier runs left, and then a digest for each search that has alerts."""
+        with self._database.reading() as connection:
+            left = outbox.due(connection, self._lens.now())
+        try:
+            working = self._deliver(left, report)
+            while letters := self._write_digests():
+                working = working and self._deliver(letters, report)
+        except InvalidInputError as error:
+            report.problems.append(str(error))
+        with self._database.reading() as connection:
+            report.waiting = outbox.count(connection)
+
+    @cached_property
+    def _mailer(self) -> Mailer:
+        if not (settings := self._lens.settings).smtp_url:
+            raise InvalidInputError("This site sends no e-mail, since `smtp_url` is not set. Atom feeds need none.")
+        return Mailer(settings.smtp_url, settings.mail_from, self.site)
+
+    def _write_digests(self) -> list[str]:
+        letters = []
+        with self._database.writing() as connection:
+            for search in searches.unmailed(connection, _AT_ONCE):
+                alerts = searches.alerts_of(connection, search.id, search.mailed, LONGEST_DIGEST)
+                message = self._mailer.digest(search, list(alerts.values()), self._lens.now())
+                letters.append(outbox.put(connection, search.id, search.email, message))
+                searches.change(connection, search.id, mailed=max(alerts))
+        return letters
+
+    def _deliver(self, letters: Sequence[str], report: AlertReport) -> bool:
+        """Whether the server could be used."""
+        if not letters:
+            return True
+        try:
+            with self._mailer.connected() as session:
+                for id in letters:
+                    with self._database.writing() as connection:
+                        letter = outbox.take(connection, id, now := self._lens.now())
+                    if not letter:
+                        continue
+                    retry_at: int | None = now
+                    try:
+                        self._mailer.send(session, letter.recipient, letter.message)
+                        report.mailed, retry_at = report.mailed + 1, None
+                    except RefusedError as refusal:
+                        report.problems.append(str(refusal))
+                        retry_at = now + DAY * refusal.lasting
+                    finally:
+                        self._settle(id, retry_at)
+        except TenderlensError as error:
+            report.problems.append(str(error))
+            return False
+        return True
+
+    def _settle(self, id: str, retry_at: int | None) -> None:
+        with self._database.writing() as connection:
+            outbox.remove(connection, id) if retry_at is None else outbox.postpone(connection, id, retry_at)
