@@ -6,14 +6,15 @@ from msgspec import Struct
 
 Facet: TypeAlias = Literal["buyer", "region", "method", "language", "source", "category", "topic", "currency"]
 Tag: TypeAlias = Facet | Literal["state", "family"]
-"""`state` holds a tender's lapse and outcome, and whether it is superseded; `family` its procurement and twins."""
+"""`state` holds a tender's lapse and outcome, whether it is superseded and whether it names no region; `family`
+its procurement and twins."""
 Measure: TypeAlias = Literal[
     "published", "published_day", "deadline", "deadline_day", "value", "lapses_at", "decided_at", "superseded_at"
 ]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 TAGS: tuple[Tag, ...] = (*FACETS, "state", "family")
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-SUPERSEDED = "superseded"
+SUPERSEDED, UNPLACED = "superseded", "no region"
 
 
 class Has(Struct, frozen=True):

@@ -19,3 +19,11 @@ class NotFoundError(TenderlensError, LookupError):
 
 class UnavailableError(TenderlensError):
     """A part that the answer needs is down, busy or not built yet."""
+
+
+class TooOftenError(TenderlensError):
+    """A limit of rate is used up for so many more seconds."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds

@@ -18,6 +18,11 @@ def moment(value: date | str) -> Moment:
     return value.isoformat(timespec="seconds") if isinstance(value, datetime) else value.isoformat()
 
 
+def at(seconds: int) -> Moment:
+    """An instant since the epoch, in UTC."""
+    return moment(datetime.fromtimestamp(seconds, UTC))
+
+
 def is_bare(when: Moment) -> bool:
     return len(when) <= len("2031-06-12")
 

@@ -56,6 +56,18 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
         Meta(ge=0, le=525_600, description="How often `serve` rereads URLs, publishers and databases; 0 is never."),
     ] = 60
     mirrors: Annotated[dict[str, str], Meta(description="Addresses to use for publishers, by their names.")] = {}
+    vendor_clusters: Annotated[int, Meta(ge=0, le=200, description="Clusters of vendors; 0 means at the elbow.")] = 0
+    recency_scalar: Annotated[float, Meta(gt=0, le=1e12, description="The seconds in `ranker=propensity`.")] = 1e6
+    recency_power: Annotated[float, Meta(ge=0, le=20, description="The power in `ranker=propensity`.")] = 3
+    profiles_an_hour: Annotated[int, Meta(ge=1, description="How many profiles one client address may make.")] = 100
+    proxies: Annotated[int, Meta(ge=0, le=9, description="Proxies in front that add to `X-Forwarded-For`.")] = 0
+    public_url: Annotated[
+        str, Meta(pattern=r"^(https?://[!-~]+)?\Z", description="The site's address, for links in alerts.")
+    ] = ""
+    smtp_url: Annotated[str, Meta(description="The mail server for alerts, as `smtp://user:password@host:587`.")] = ""
+    mail_from: Annotated[str, Meta(pattern=r"^[^\r\n]+@[!-~]+\Z", description="The sender of alerts.")] = (
+        "tenderlens@localhost"
+    )
 
     def __repr__(self) -> str:
         return f"Settings(home={self.home!r}, ...)"  # the rest may hold passwords

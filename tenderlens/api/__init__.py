@@ -2,11 +2,18 @@
 
 from flask import Flask
 
-from tenderlens.api import description, health, problems, risk, tenders
+from tenderlens.api import alerts, description, health, problems, profiles, risk, suppliers, tenders
 from tenderlens.api.operations import PREFIX
 from tenderlens.service import Tenderlens
 
-_OPERATIONS = (health.operations, tenders.operations, risk.operations)
+_OPERATIONS = (
+    health.operations,
+    tenders.operations,
+    risk.operations,
+    suppliers.operations,
+    profiles.operations,
+    alerts.operations,
+)
 
 
 def install(app: Flask, lens: Tenderlens) -> None:

@@ -7,10 +7,10 @@ from flask import Flask, Response, current_app, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from tenderlens.api.operations import PREFIX
-from tenderlens.errors import InvalidInputError, NotFoundError, SourceError, TenderlensError
+from tenderlens.errors import InvalidInputError, NotFoundError, SourceError, TenderlensError, TooOftenError
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES = {InvalidInputError: 400, SourceError: 400, NotFoundError: 404}
+_STATUSES = {InvalidInputError: 400, SourceError: 400, NotFoundError: 404, TooOftenError: 429}
 
 
 class Problem(msgspec.Struct):
@@ -42,6 +42,7 @@ def respond(error: TenderlensError | HTTPException) -> Response:
     headers = (
         error.get_headers() if isinstance(error, HTTPException) else [("Retry-After", "5")] * (problem.status == 503)
     )
+    headers += [("Retry-After", str(error.seconds))] if isinstance(error, TooOftenError) else []
     return Response(msgspec.json.encode(problem), problem.status, headers, content_type=MEDIA_TYPE)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from tenderlens.cli import export, keys, load, reindex, risk, search, serve
+from tenderlens.cli import export, keys, load, reindex, risk, search, serve, vendors
 from tenderlens.errors import TenderlensError
 
 
@@ -21,6 +21,8 @@ for command in (serve.serve, load.load, search.search, search.similar, export.ex
 tenderlens.add_command(load.sources_)
 tenderlens.add_command(load.rejected)
 tenderlens.add_command(risk.risk)
+for command in (vendors.feed, vendors.suppliers, vendors.invite, vendors.alerts):
+    tenderlens.add_command(command)
 
 
 def main() -> None:

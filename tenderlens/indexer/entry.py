@@ -10,7 +10,7 @@ from msgspec import Struct
 from tenderlens import codes, moments
 from tenderlens.analyzers import Analyzer, fold, split, unescaped
 from tenderlens.analyzers.analyzer import Passage
-from tenderlens.clauses import SUPERSEDED, Facet, Measure, Tag
+from tenderlens.clauses import SUPERSEDED, UNPLACED, Facet, Measure, Tag
 from tenderlens.procurement import Version
 from tenderlens.results import Hit
 from tenderlens.status import Timeline
@@ -63,6 +63,7 @@ def entry(version: Version, analyzer: Analyzer) -> Entry:
     passages = analyzer.passages(tender)
     twin = _twin(tender, passages[0], procurement.number)
     state = [timeline.lapse, timeline.outcome, *([SUPERSEDED] if version.superseded_at != moments.NEVER else [])]
+    state += [] if tender.regions else [UNPLACED]
     measures: dict[Measure, float] = {
         "lapses_at": timeline.lapses_at,
         "decided_at": timeline.decided_at,

@@ -11,7 +11,7 @@ from msgspec import structs
 from tenderlens.analyzers import Analyzer
 from tenderlens.batches import batched
 from tenderlens.errors import UnavailableError
-from tenderlens.indexer import catalogue
+from tenderlens.indexer import catalogue, wins
 from tenderlens.indexer.catalogue import Catalogue
 from tenderlens.indexer.columns import Appender, appending
 from tenderlens.indexer.engines import open_engine
@@ -138,5 +138,6 @@ class Generation:
                 shares = self.models.mixture(vectors.probe(row))
                 filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
                 one.tags["topic"] = {str(topic): self.models.topics.names[topic] for topic in filed}
+        wins.append(columns, versions)
         catalogue.append(columns, batch, vectors)
         return batch

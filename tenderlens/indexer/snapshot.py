@@ -11,6 +11,7 @@ from tenderlens.indexer.manifest import Manifest, manifest_path, read_manifest
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.neighbours import Selection
 from tenderlens.indexer.spaces import SpaceName
+from tenderlens.indexer.wins import Awards
 from tenderlens.settings import Settings
 
 
@@ -19,6 +20,7 @@ class Snapshot:
         self.generation, self.manifest = generation, manifest
         self.analyzer, self.engine, self.models = generation.analyzer, generation.engine, generation.models
         self.catalogue = rows = generation.catalogue(manifest)
+        self.awards = Awards(generation.folder / "rows", manifest.sizes, rows)
         self.spaces = generation.neighbours
         self.languages = manifest.languages or ("",)
         self.engine.refresh()

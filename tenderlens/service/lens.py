@@ -29,7 +29,10 @@ from tenderlens.settings import Settings
 from tenderlens.tender import Record
 
 if TYPE_CHECKING:
+    from tenderlens.service.alerts import Alerts
+    from tenderlens.service.profiles import Profiles
     from tenderlens.service.risk import RiskService
+    from tenderlens.service.vendors import Suppliers
 
 Body = Mapping[str, Any]
 
@@ -70,6 +73,24 @@ class Tenderlens:
         from tenderlens.service.risk import RiskService
 
         return RiskService(self)
+
+    @cached_property
+    def suppliers(self) -> "Suppliers":
+        from tenderlens.service.vendors import Suppliers
+
+        return Suppliers(self)
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from tenderlens.service.profiles import Profiles
+
+        return Profiles(self)
+
+    @cached_property
+    def alerts(self) -> "Alerts":
+        from tenderlens.service.alerts import Alerts
+
+        return Alerts(self)
 
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
         page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)

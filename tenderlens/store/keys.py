@@ -38,13 +38,13 @@ class Keys:
         secret = f"tl_{id}_{secrets.token_urlsafe(32)}"
         with self._database.writing() as connection:
             connection.execute(
-                sa.insert(keys).values(id=id, digest=_digest(secret), scope=scope, name=name, created=now)
+                sa.insert(keys).values(id=id, digest=digest(secret), scope=scope, name=name, created=now)
             )
         return secret
 
     def find(self, secret: str) -> Key | None:
         with self._database.reading() as connection:
-            row = connection.execute(_SHOWN.where(keys.c.digest == _digest(secret))).first()
+            row = connection.execute(_SHOWN.where(keys.c.digest == digest(secret))).first()
         return Key(*row) if row else None
 
     def all(self) -> list[Key]:
@@ -53,10 +53,10 @@ class Keys:
 
     def revoke(self, id_or_key: str) -> None:
         with self._database.writing() as connection:
-            chosen = (keys.c.id == id_or_key) | (keys.c.digest == _digest(id_or_key))
+            chosen = (keys.c.id == id_or_key) | (keys.c.digest == digest(id_or_key))
             if not connection.execute(sa.delete(keys).where(chosen)).rowcount:
                 raise NotFoundError("There is no such key. `tenderlens keys list` shows their ids.")
 
 
-def _digest(secret: str) -> bytes:
+def digest(secret: str) -> bytes:
     return sha256(secret.encode(errors="replace")).digest()

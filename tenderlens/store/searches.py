@@ -157,5 +157,5 @@ def _is_confirmed(connection: sa.Connection, profile: str, email: str) -> bool:
 
 
 def _select(connection: sa.Connection, query: sa.Select[Any]) -> list[StoredSearch]:
-    rows = ([*row[:-1], _WATCH.decode(row.record)] for row in connection.execute(query))
-    return [StoredSearch(*row) for row in rows]
+    rows = map(dict, connection.execute(query).mappings())
+    return [StoredSearch(watch=_WATCH.decode(row.pop("record")), **row) for row in rows]

@@ -1,6 +1,6 @@
 """The schema as it is today. `migrations/versions` holds the steps that lead here."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -116,4 +116,76 @@ verdicts = Table(
     Column("number", BigInteger, primary_key=True, autoincrement=False),
     Column("tender_id", Text, nullable=False, index=True),
     Column("record", LargeBinary, nullable=False),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", LargeBinary, nullable=False, unique=True),  # of its secret
+    Column("calendar", Text, nullable=False, unique=True),
+    Column("created", BigInteger, nullable=False),
+    Column("record", LargeBinary, nullable=False),
+)
+
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("profile", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("tender", Text, nullable=False),
+    Column("action", Text, nullable=False, index=True),
+    Column("at", BigInteger, nullable=False),
+    Column("serial", BigInteger, nullable=False),  # orders one profile's clicks within a second
+)
+
+searches = Table(
+    "searches",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("profile", Text, nullable=False, index=True),
+    Column("atom", Text, nullable=False, unique=True),
+    Column("mail_token", Text, nullable=False, unique=True),  # only ever sent to `email`, so it proves the address
+    Column("email", Text, nullable=False),
+    Column("confirmed", Boolean, nullable=False),
+    Column("created", BigInteger, nullable=False),
+    Column("position", BigInteger, nullable=False),  # how far in the log it has looked; -1 before its first look
+    Column("serial", BigInteger, nullable=False),  # of its latest alert
+    Column("mailed", BigInteger, nullable=False),  # the serial of the latest that went into a digest
+    Column("record", LargeBinary, nullable=False),
+)
+
+# The tenders that each saved search has told of, with the deadline that it told.
+told = Table(
+    "told",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, index=True),
+    Column("deadline", Text, nullable=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("serial", BigInteger, primary_key=True),
+    Column("record", LargeBinary, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("search", Text, nullable=False, index=True),
+    Column("recipient", Text, nullable=False),
+    Column("due", BigInteger, nullable=False),
+    Column("message", LargeBinary, nullable=False),
+)
+
+allowances = Table(
+    "allowances",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("ends", BigInteger, nullable=False, index=True),
+    Column("used", BigInteger, nullable=False),
 )
