@@ -25,7 +25,9 @@ from tenderlens.settings import Settings
 
 _BULK_BYTES = 4 * 2**20
 _MOST_NUMBERS = 2**20
-_MARK = re.compile("|".join(MARKS))
+_TAGS = f"[{MARKS[0]}]", f"[{MARKS[1]}]"
+"""No text holds these. The brackets keep the cluster from trimming them as white space."""
+_TAG = re.compile("|".join(map(re.escape, _TAGS)))
 _LINES = msgspec.json.Encoder().encode_lines
 
 
@@ -125,7 +127,7 @@ class ClusterEngine:
         here = Highlighter(self._analyzer.readings(tuple(languages)), words)
         marks: dict[int, list[tuple[int, int]]] = defaultdict(list)
         if here.terms and texts:
-            asked = {"query": bodies.condition(Among(tuple(texts))), "highlight": bodies.marking(here.terms, MARKS)}
+            asked = {"query": bodies.condition(Among(tuple(texts))), "highlight": bodies.marking(here.terms, _TAGS)}
             for hit in self._search(asked | {"size": len(texts), "_source": False})["hits"]["hits"]:
                 number = int(hit["_id"])
                 for marked in (text for field in hit.get("highlight", {}).values() for text in field):
@@ -179,7 +181,7 @@ def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
 
 def _marks(marked: str, text: str) -> list[tuple[int, int]]:
     """Where the marked words of one passage stand in the whole text; nowhere if the tender has just changed."""
-    pieces = _MARK.split(marked)
+    pieces = _TAG.split(marked)
     if (place := text.find("".join(pieces))) < 0:
         return []
     ends = [place := place + len(piece) for piece in pieces]
