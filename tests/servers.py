@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 VARIABLES = ("TEST_SEARCH_URL", "TEST_DATABASE_URL")
 MISSING = f"{' and '.join(VARIABLES)} name no servers. Use `scripts/services pytest`, or --containers with Docker."
-ELASTICSEARCH = "docker.elastic.co/elasticsearch/elasticsearch:9.1.3"
+ELASTICSEARCH = "docker.elastic.co/elasticsearch/elasticsearch:9.3.0"
 POSTGRESQL = "postgres:17"
 
 
@@ -33,7 +33,8 @@ class Servers:
     def sql(self, statement):
         url = sa.make_url(self.database_url).set(drivername="postgresql+psycopg")
         with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
-            connection.execute(sa.text(statement))
+            result = connection.execute(sa.text(statement))
+            return result.scalar() if result.returns_rows else None
 
     def remove(self, namespace):
         if self.search_url and (indexes := self.cluster("GET", f"/{namespace}-*/_alias")):
@@ -51,8 +52,8 @@ class Servers:
 @contextmanager
 def containers():
     """Elasticsearch and PostgreSQL in Docker, named by the same variables as any other servers."""
-    from testcontainers.elasticsearch import ElasticSearchContainer
-    from testcontainers.postgres import PostgresContainer
+    from testcontainers.community.elasticsearch import ElasticSearchContainer
+    from testcontainers.community.postgres import PostgresContainer
 
     with ExitStack() as stack:
         image = os.environ.get("TEST_ELASTICSEARCH_IMAGE", ELASTICSEARCH)
