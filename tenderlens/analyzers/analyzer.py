@@ -45,7 +45,7 @@ class Analyzer:
 
     def words_met(self) -> dict[str, list[str]]:
         """The written words that have been lemmatised so far, by language, in the order met."""
-        return {code: list(language.all_lemmas) for code, language in self.languages.items()}
+        return {language.code: list(language.all_lemmas) for language in (*self.languages.values(), self._plain)}
 
     def detect(self, text: str) -> str:
         """The configured language that knows most of the words, its stop words counting double."""

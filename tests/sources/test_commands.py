@@ -16,7 +16,7 @@ from tenderlens.service import Tenderlens
 from tenderlens.service.loading import Loader, keep_loaded
 from tenderlens.settings import Settings
 from tenderlens.sources import ReadOptions
-from tests.harness import eventually, serving
+from tests.harness import environment, eventually, serving
 from tests.sources.replay import Reply, page
 from tests.sources.stores import FIXTURES
 
@@ -37,7 +37,8 @@ def lens(new_settings):
 def run(lens):
     def invoke(*arguments, home=lens.settings.home):
         words = [*map(str, arguments), "--home", str(home)]
-        return CliRunner().invoke(tenderlens, words, env={"TENDERLENS_SEMANTIC_MODEL": "none"})
+        settings = lens.settings if home == lens.settings.home else Settings(home=home, semantic_model="none")
+        return CliRunner().invoke(tenderlens, words, env=environment(settings))
 
     return invoke
 
