@@ -1,42 +1,70 @@
-"""The pages that people see."""
+"""The pages that people see. A page's code is imported on its first visit, so a worker that serves only the API pays
+nothing for the portal.
+"""
 
-from flask import Blueprint, Flask, Response, render_template, request
-from markupsafe import Markup
+from collections.abc import Callable
+from urllib.parse import quote
 
-from tenderlens.analyzers import clean
-from tenderlens.api.operations import preferred_languages
-from tenderlens.api.problems import problem_of
-from tenderlens.errors import TenderlensError
+from flask import Blueprint, Flask, Response, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.utils import import_string
+
+from tenderlens.api import problems
+from tenderlens.api.operations import IdConverter
 from tenderlens.service import Tenderlens
 
-_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+GET, POST, BOTH = ["GET"], ["POST"], ["GET", "POST"]
+ROUTES = [
+    ("/", GET, "search.results"),
+    ("/search.csv", GET, "search.download"),
+    ("/tenders/<whole:id>", GET, "tenders.tender"),
+    ("/status", GET, "status.status"),
+    ("/sign-in", BOTH, "keys.sign_in"),
+    ("/sign-out", POST, "keys.sign_out"),
+    ("/widgets", GET, "widgets.guide"),
+    ("/widgets/search", GET, "widgets.search"),
+    ("/widgets/similar", GET, "widgets.similar"),
+]
+"""Each address, its methods, and its function under `pages`."""
+
+
+class WholeIdConverter(IdConverter):
+    def to_url(self, value: str) -> str:
+        return quote(value, safe="")  # a browser would resolve the dots in `a/../b`
 
 
 def install(app: Flask, lens: Tenderlens) -> None:
-    pages = Blueprint("portal", __name__, "static", "/static", "templates")
-    pages.add_app_template_filter(clean)
-    pages.add_app_template_filter(Markup, "snippet")  # the highlighter has escaped it
+    app.url_map.converters["whole"] = WholeIdConverter
+    pages = Blueprint("portal", __name__, "static")
+    for rule, methods, name in ROUTES:
+        pages.add_url_rule(rule, name.replace(".", "_"), _view(lens, name), methods=methods)
 
-    def languages() -> tuple[str, ...]:
-        return preferred_languages(request.headers.get("Accept-Language", ""))
-
-    @pages.get("/")
-    def search() -> str:
-        q = request.args.get("q", "")
-        return render_template("search.html", q=q, page=lens.search(q, languages(), cursor=request.args.get("cursor")))
-
-    @pages.get("/tenders/<id:id>")
-    def tender(id: str) -> str:
-        return render_template("tender.html", tender=lens.tender(id, languages()), page=lens.similar(id, languages()))
-
-    @pages.errorhandler(TenderlensError)
-    def failure(error: TenderlensError) -> tuple[str, int]:
-        problem = problem_of(error)
-        return render_template("problem.html", problem=problem), problem.status
+    @pages.get("/widgets.js")
+    def widgets() -> Response:
+        return pages.send_static_file("widgets.js")
 
     @pages.after_request
-    def restrict(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = _POLICY
+    def keep_versioned(response: Response) -> Response:
+        if request.endpoint == "portal.static" and "v" in request.args:
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response
 
+    def failure(error: HTTPException) -> Response:
+        if request.path.startswith(("/api/", "/healthz")):
+            return problems.respond(error)
+        from tenderlens.portal.answering import answer_failure
+
+        return answer_failure(lens, error)
+
     app.register_blueprint(pages)
+    for status in (404, 405, 500):
+        app.register_error_handler(status, failure)
+
+
+def _view(lens: Tenderlens, name: str) -> Callable[..., Response]:
+    def respond(**path: str) -> Response:
+        from tenderlens.portal.answering import answer
+
+        return answer(lens, import_string(f"{__name__}.pages.{name}"), path)
+
+    return respond

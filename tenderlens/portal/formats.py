@@ -1,0 +1,52 @@
+"""Numbers, amounts and dates as a reader of one language writes them."""
+
+from datetime import UTC, date, datetime
+
+from babel import Locale, dates, numbers
+
+from tenderlens import moments
+from tenderlens.moments import Moment
+
+_CENTS_MATTER_BELOW = 1_000
+
+
+class Formats:
+    def __init__(self, locale: str) -> None:
+        self._locale = Locale.parse(locale)
+
+    def number(self, value: float) -> str:
+        return numbers.format_decimal(value, locale=self._locale)
+
+    def percent(self, share: float, decimals: int = 0) -> str:
+        return numbers.format_percent(round(share, 2 + decimals), locale=self._locale, decimal_quantization=False)
+
+    def money(self, value: float, currency: str) -> str:
+        """The currency goes by its code, since a dollar sign means a different thing to each reader."""
+        amount = numbers.format_decimal(
+            value, "#,##0.00" if abs(value) < _CENTS_MATTER_BELOW and value % 1 else "#,##0", self._locale
+        )
+        parts = (currency, amount) if self._locale.language == "en" else (amount, currency)
+        return "\N{NO-BREAK SPACE}".join(filter(None, parts))
+
+    def day(self, when: Moment) -> str:
+        return dates.format_date(date.fromisoformat(when[:10]), locale=self._locale)
+
+    def month(self, when: Moment) -> str:
+        return dates.format_date(date.fromisoformat(f"{when[:7]}-01"), "MMM y", self._locale)
+
+    def moment(self, when: Moment) -> str:
+        """The time and its offset stay as published: a bidder must not have to undo a conversion."""
+        if moments.is_bare(when):
+            return self.day(when)
+        offset = when[len("2031-06-12T18:00:00") :]
+        zone = f" UTC{offset.replace('-', '−').removesuffix('+00:00')}" if offset else ""
+        return f"{self.day(when)}, {when[11:16]}{zone}"
+
+    def language_name(self, code: str) -> str:
+        return str(self._locale.languages.get(code, code))
+
+
+def days_left(deadline: Moment, now: int) -> int:
+    """By the calendar where the deadline was set."""
+    closing = datetime.fromisoformat(deadline)
+    return (closing.date() - datetime.fromtimestamp(now, closing.tzinfo or UTC).date()).days

@@ -1,0 +1,67 @@
+"""The front page: search, and its results as a spreadsheet."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from flask import Response
+from msgspec import structs
+
+from tenderlens.portal import filtering, listing
+from tenderlens.portal.visit import Visit
+from tenderlens.requests import SearchRequest, parse
+from tenderlens.results import Hit
+from tenderlens.spreadsheet import csv_lines
+
+MOST_ROWS = 1_000
+_AMOUNTS = {"value_min", "value_max"}
+_COLUMNS = [name for name in Hit.__struct_fields__ if name not in ("score", "snippet", "folded")]
+
+
+def results(visit: Visit) -> Response:
+    snapshot = visit.lens.snapshot()
+    if not snapshot.catalogue.count:
+        return visit.render("empty.html", ready=visit.is_ready())
+    parameters = visit.parameters(SearchRequest)
+    asked = parse(SearchRequest, parameters)
+    currencies = sorted(filter(None, snapshot.manifest.currencies))
+    needs_currency = len(currencies) > 1 and not asked.currency and not _AMOUNTS.isdisjoint(parameters)
+    if needs_currency:
+        parameters = visit.parameters(SearchRequest, *_AMOUNTS)
+    found = listing.open_first(visit.lens, visit.languages, parameters, visit.page_number(listing.PAGE_SIZE))
+    facets = filtering.counted(visit, parameters)
+    chosen = list(filtering.chosen(parameters, facets))
+    narrowed = bool(chosen or asked.status)
+    return visit.render(
+        "search.html",
+        asked=asked,
+        results=found,
+        loose=bool(found.hits) and all(map(listing.is_loose, found.hits)),
+        facets=facets,
+        titles=filtering.FACETS,
+        chosen=chosen,
+        front=not (asked.q or narrowed or found.number > 1),
+        unfiltered=visit.lens.search(asked.q, limit=1).total if narrowed and not found.total else 0,
+        currencies=currencies,
+        needs_currency=needs_currency,
+        most_rows=MOST_ROWS,
+    )
+
+
+def download(visit: Visit) -> Response:
+    parameters = visit.parameters(SearchRequest)
+
+    def hits() -> Iterator[Hit]:
+        for number in range(1, MOST_ROWS // 100 + 1):
+            found = listing.open_first(visit.lens, visit.languages, parameters, number, 100)
+            yield from found.hits
+            if number >= found.last:
+                return
+
+    return spreadsheet(hits(), "tenders.csv")
+
+
+def spreadsheet(hits: Iterable[Hit], name: str) -> Response:
+    """The byte-order mark tells Excel the encoding."""
+    text = "".join(csv_lines(map(structs.asdict, islice(hits, MOST_ROWS)), _COLUMNS))
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(text.encode("utf-8-sig"), headers=headers, mimetype="text/csv")
