@@ -1,0 +1,45 @@
+import re
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.frontend import parse_mapping_cfg
+from babel.messages.pofile import read_po
+
+from tenderlens.portal.languages import CATALOGUES
+from tests.portal.reading import link, read, text
+
+
+@pytest.fixture(scope="module")
+def messages():
+    with (CATALOGUES / "babel.cfg").open() as mapping:
+        return {found[2] for found in extract_from_dir(CATALOGUES.parent, *parse_mapping_cfg(mapping))}
+
+
+@pytest.mark.parametrize("language", ["fr", "es"])
+def test_every_message_is_translated_with_its_placeholders(messages, language):
+    with (CATALOGUES / f"{language}.po").open("rb") as file:
+        catalogue = [message for message in read_po(file) if message.id]
+    assert {message.id for message in catalogue} == messages
+    for message in catalogue:
+        pairs = zip(message.id, message.string, strict=True) if message.pluralizable else [(message.id, message.string)]
+        for source, translated in pairs:
+            assert translated and not message.fuzzy, source
+            assert sorted(re.findall(r"%\(\w+\)s|%.?", source)) == sorted(re.findall(r"%\(\w+\)s|%.?", translated))
+
+
+def test_the_browsers_language_serves_until_another_is_chosen(visitor):
+    french = {"Accept-Language": "de, fr-CA;q=0.8"}
+    page = read(visitor, "/?q=roof&page=2", headers=french)
+    assert page.get("lang") == "fr"
+    assert "modèle de langage" in text(page)
+    assert link(page, "Español") == "/?q=roof&page=2&lang=es"
+    read(visitor, link(page, "Español"), headers=french)
+    assert read(visitor, "/status", headers=french).get("lang") == "es"
+    assert read(visitor, "/?lang=../xx").get("lang") == "es"
+
+
+def test_reasons_amounts_and_dates_are_in_the_readers_language(site):
+    site.add(*({"title": "Lift maintenance", "value": 171000, "currency": "GBP", "buyer": one} for one in "AB"), "Food")
+    site.add({"title": "Lift repair", "deadline": "2099-08-17"})
+    said = text(read(site, "/tenders/1", lang="fr"))
+    assert all(part in said for part in ("171 000 GBP", "En commun : ", "Clôture le 17 août 2099"))
