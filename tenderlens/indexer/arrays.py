@@ -9,8 +9,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 def unit(vectors: Array) -> Array:
     """Scaled to length one along the last axis. Zero stays zero."""
-    lengths = np.sqrt(np.vecdot(vectors, vectors))
-    scaled: Array = vectors / (lengths + np.float32(1e-12))[..., None]
+    scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors, keepdims=True) + 1e-24)
     return scaled
 
 

@@ -1,6 +1,7 @@
 """Search: tenders with every word, and, only where those are few, a bounded number that are merely related."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from msgspec import Struct, structs
@@ -25,7 +26,8 @@ WINDOW = 40
 """How many of the engine's best matches the blend reorders."""
 ENOUGH = 20
 """With fewer tenders that have every word, the search widens."""
-PARTIAL, RELATED = 40, 30
+PARTIAL, RELATED = 30, 30
+_SCORED, _EFFORT = 100, 0.6
 CLOSE_IN_MEANING = 0.35
 WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.EVERY_WORD: 3, Signal.MEANING: 2, Signal.CATEGORIES: 2})
 
@@ -68,9 +70,7 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
     found = scored_rows(exact, snapshot)
     complete = len(found)
     if widened := _too_few(query, exact, scope, snapshot):
-        found |= {
-            row: score for row, score in _widen(keywords, probe, scope.clause, snapshot).items() if row not in found
-        }
+        found = found | _widen(keywords, probe, scope.clause, snapshot) | found
 
     scores = list(found.values())
     candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
@@ -109,20 +109,18 @@ def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
 
 def _widen(keywords: Keywords, probe: Probe | None, clause: Clause, snapshot: Snapshot) -> dict[int, float]:
     """The best rows with some of the words, and the nearest in meaning, each with its keyword score."""
-    engine, any_word = snapshot.engine, structs.replace(keywords, every=False)
-    partial = engine.search(any_word, clause, PARTIAL) if len(keywords.words) > 1 else Matches([], [], 0)
-    found = scored_rows(partial, snapshot)
-    if not probe or not probe.meaning.any():
-        return found
-    near = snapshot.nearest("blend", probe, clause, RELATED)
-    among = Among(tuple(snapshot.catalogue.facts[:, NUMBER][near].tolist()))
-    related = dict.fromkeys(near.tolist(), 0.0)
+    engine, scores = snapshot.engine, {}
+    if len(keywords.words) > 1:  # reading further down is far cheaper than asking for the neighbours' scores
+        scores = scored_rows(engine.search(structs.replace(keywords, every=False), clause, _SCORED), snapshot)
+    related = (
+        snapshot.nearest("blend", probe, clause, RELATED, _EFFORT).tolist() if probe and probe.meaning.any() else []
+    )
     if related and (keywords.without or keywords.without_phrases):
-        not_excluded = engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED)
-        related = dict.fromkeys(scored_rows(not_excluded, snapshot), 0.0)
-    if related and len(partial.numbers) == PARTIAL:  # others may have some of the words too
-        related |= scored_rows(engine.search(any_word, among, RELATED), snapshot)
-    return found | {row: score for row, score in related.items() if score or row not in found}
+        among = Among(tuple(snapshot.catalogue.facts[related, NUMBER].tolist()))
+        related = list(
+            scored_rows(engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED), snapshot)
+        )
+    return {row: scores.get(row, 0.0) for row in (*islice(scores, PARTIAL), *related)}
 
 
 def _reason(query: Query, complete: bool, score: float) -> str:

@@ -23,7 +23,7 @@ from tenderlens.results import Hit, Page
 from tenderlens.tender import Tender
 
 MOST_SIMILAR = 100
-_GROWTH = (1, 6, 60)
+_GROWTH = (1, 4, 60)
 """How many times more candidates each tier takes. The last is for getting past hundreds of twins."""
 _TOP_TOPICS = 2
 _READ_WORDS = 150
@@ -61,7 +61,7 @@ METHODS: dict[Ranker, Method] = {
         neighbours=40,
         like_terms=6,
         like_hits=15,
-        effort=1,
+        effort=0.6,
         postings=1_500,
         needs_overlap=False,
     ),
@@ -156,7 +156,7 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
         kept = ~own[order] & (blended > 0) if method.needs_overlap else ~own[order]
         order, blended = order[kept], blended[kept]
         last = exhaustive or growth == _GROWTH[-1]
-        trusted = len(order) if last else len(order) // 2  # a wider search may well beat the worse half
+        trusted = len(order) if last else len(order) * 3 // 4  # a wider search may well beat the worst
         beyond = 0 if last else max(snapshot.selection(scope.clause).count - 1 - trusted, 1)
         explain = likeness(candidates, method.weights, probe, snapshot)
         yield Tier(candidates.facts, order[:trusted], blended[:trusted], explain, beyond)
