@@ -103,6 +103,31 @@ def verdicts(format_: str, home: Path | None, **parameters: Any) -> None:
 
 
 @risk.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--workers", type=click.IntRange(0, 256), default=0, help="Fits at a time; by default one a core.")
+@format_option
+@home_option
+def experiment(file: Path, workers: int, format_: str, home: Path | None) -> None:
+    """Run the experiment in a YAML file, or resume it."""
+    with opened(home) as lens:
+        result = lens.risk.models.experiment(file, workers)
+    show(result, format_, ["model", "name", "recall", "parity", "beats_value", "winner"], result.trials)
+    advice = [f"To use it: tenderlens risk promote {trial.model}" for trial in result.trials if trial.winner]
+    _remark(result.conclusion, *advice, f"The report is {result.report}")
+
+
+@risk.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--model", default="", help="By default the one in production.")
+@home_option
+def report(file: Path, model: str, home: Path | None) -> None:
+    """Write a model's recall, equity, calibration and factors as one HTML file."""
+    with opened(home) as lens:
+        file.write_text(lens.risk.models.report(model), "utf-8")
+    _remark(f"Wrote {file}.")
+
+
+@risk.command()
 @format_option
 @home_option
 def models(format_: str, home: Path | None) -> None:

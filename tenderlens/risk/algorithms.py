@@ -1,6 +1,5 @@
 """Fit with scikit-learn, and keep the result as plain arrays."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,13 +23,15 @@ _FLOOR = 0.002
 def fit(
     algorithm: str, parameters: Mapping[str, Any], inputs: Inputs, tokens: int, targets: Array, weights: Array
 ) -> list[Linear | Trees]:
-    """`targets` lie from 0 to 1. A blend's parameters are given by algorithm."""
+    """`targets` lie from 0 to 1. A blend's parameters are named like `extra_trees.max_depth`."""
     if algorithm == "blend":
-        return [
-            member
-            for name in _FITTERS
-            for member in fit(name, parameters.get(name, {}), inputs, tokens, targets, weights)
-        ]
+        own: dict[str, dict[str, Any]] = {name: {} for name in _FITTERS}
+        for name, value in parameters.items():
+            member, _, parameter = name.partition(".")
+            if member not in own:
+                raise InvalidInputError(f"Name a blend's parameters like `extra_trees.max_depth`, not `{name}`.")
+            own[member][parameter] = value
+        return [fitted for name in own for fitted in fit(name, own[name], inputs, tokens, targets, weights)]
     # OpenMP's threads spin while they wait, which on a busy machine is many times slower than one thread.
     with threadpool_limits(1, "openmp"):
         try:
@@ -47,8 +48,7 @@ def _logistic(parameters: Mapping[str, Any], inputs: Inputs, tokens: int, target
     matrix = sparse.hstack([sparse.csr_array((inputs.dense - centres) / scales), words], "csr")
     rows, labels, shares = _as_labels(targets, weights)
     model = LogisticRegression(**{"C": 0.1, "solver": "newton-cg", "max_iter": 200, "random_state": 0, **parameters})
-    with warnings.catch_warnings(action="ignore"):
-        slopes = model.fit(matrix[rows], labels, shares).coef_[0]
+    slopes = model.fit(matrix[rows], labels, shares).coef_[0]
     return Linear(float(model.intercept_[0]), centres, slopes[: len(scales)] / scales, slopes[len(scales) :])
 
 

@@ -170,3 +170,25 @@ class Chart(Struct):
     caption: str
     svg: str
     """Escaped markup with no styles or scripts. Its text and axes take the page's colour."""
+
+
+class Trial(Struct, kw_only=True):
+    model: str
+    name: str
+    recall: float
+    parity: float | None
+    beats_value: bool
+    winner: bool = False
+
+
+class ExperimentResult(Struct, kw_only=True):
+    name: str
+    folds: list[str]
+    """Their reference dates."""
+    reused: int
+    """How many fits an earlier run had finished."""
+    trials: list[Trial]
+    """The best recall first."""
+    conclusion: str
+    folder: str
+    report: str

@@ -1,6 +1,7 @@
 """Training risk models, and choosing the one in production."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -15,8 +16,9 @@ from tenderlens.risk.evaluation import evaluate
 from tenderlens.risk.history import History
 from tenderlens.risk.ledger import Ledger
 from tenderlens.risk.model import RiskModel
+from tenderlens.risk.report import report
 from tenderlens.risk.requests import Recipe, TrainRequest
-from tenderlens.risk.results import Chart, ModelCard
+from tenderlens.risk.results import Chart, ExperimentResult, ModelCard
 from tenderlens.risk.tally import NEVER
 from tenderlens.risk.training import Course, blind_gap_in, outcome_in
 from tenderlens.risk.wording import Reader
@@ -35,7 +37,7 @@ class Models:
     def train(self, **parameters: Any) -> ModelCard:
         """Train the default model, test it on the latest tenders, and put it in production."""
         request, progress = parse(TrainRequest, parameters), self._lens.progress
-        as_of = min(moments.day(request.as_of or self.now()), moments.day(self.now()) + 1) + (not request.as_of)
+        as_of = min(moments.day(request.as_of) if request.as_of else NEVER, moments.day(self.now()) + 1)
         progress("Reading the history", 0, None)
         cases = self._ledger.cases()
         if not (cases.days < as_of).any():
@@ -51,6 +53,37 @@ class Models:
         card = card_of(packed, "default", Recipe(), course.lesson, evaluation, self.now())
         self._stored.add(card.id, msgspec.json.encode(card), packed)
         return self.promote(card.id)
+
+    def experiment(self, file: Path | str, workers: int = 0) -> ExperimentResult:
+        """Run or resume the experiment in a YAML file. Its models are stored, and none goes into production."""
+        from tenderlens.risk.experiment import Experiment
+        from tenderlens.risk.plan import Plan
+
+        plan, settings = Plan.read(Path(file)), self._lens.settings
+        folder = settings.home / "experiments" / plan.name
+        running = Experiment(plan, self._ledger.cases(), self._ledger.notices, Reader.of(settings), folder, self.now())
+        trials = []
+        for card, packed in running.run(workers, self._lens.progress):
+            self._stored.add(card.id, msgspec.json.encode(card), packed)
+            trials.append(plan.evaluation.trial(card))
+        trials.sort(key=lambda trial: -trial.recall)
+        if winner := plan.evaluation.winner(trials):
+            winner.winner = True
+        result = ExperimentResult(
+            name=plan.name,
+            folds=[date_of(fold.as_of) for fold in running.folds],
+            reused=running.reused,
+            trials=trials,
+            conclusion=plan.evaluation.conclusion(winner),
+            folder=str(folder),
+            report=str(folder / "report.html"),
+        )
+        Path(result.report).write_text(report(self.card((winner or trials[0]).model), result), "utf-8")
+        return result
+
+    def report(self, id: str = "") -> str:
+        """One self-contained HTML page, by default on the production model."""
+        return report(self.card(id))
 
     def promote(self, id: str) -> ModelCard:
         self._stored.promote(id)
