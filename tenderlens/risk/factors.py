@@ -49,6 +49,9 @@ class Explanation:
         heaviest = sorted(weights, key=lambda subject: -weights[subject])[:_MOST_FACTORS]
         return [Factor(subject, self._text(subject, row), round(weights[subject], 3)) for subject in heaviest]
 
+    def buyer_record(self, row: int) -> str:
+        return self._record("buyer", row) if self._keys["buyer"][row] else ""
+
     def _text(self, subject: str, row: int) -> str:
         case, title = self._described.cases.rows[row], SUBJECTS[subject]
         match subject:
@@ -90,7 +93,8 @@ class Explanation:
         if tenders < FEWEST_TO_JUDGE:
             return f"too little history to judge ({tenders} earlier {'tender' if tenders == 1 else 'tenders'})"
         upheld = "" if single or not events else f", {min(counted('upheld_complaint')[1], events):,} upheld so far"
-        return f"{events:,} of {tenders:,} {'earlier' if window == NEVER else 'in the past year'} {self._sign}{upheld}"
+        which = "earlier tenders" if window == NEVER else "in the past year"
+        return f"{events:,} of {tenders:,} {which} {self._sign}{upheld}"
 
     def _wording(self, row: int) -> str:
         lifts, slots = self._lifts[row], self._described.terms.slots[row]

@@ -48,6 +48,7 @@ class Risk(Struct, kw_only=True):
     """The probability of the `outcome`; null until a model has been trained."""
     outcome: Outcome | None
     factors: list[Factor]
+    buyer_record: str = ""
     red_flags: list[RedFlag]
     verdicts: list[Verdict]
     """The newest first."""

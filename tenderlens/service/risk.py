@@ -72,6 +72,7 @@ class RiskService:
             card, model = self.models.production()
             explained = self._explain(model, [case], [first])
             risk.score, risk.factors = round(float(explained.scores[0]), _DIGITS), explained.factors(0)
+            risk.buyer_record = explained.buyer_record(0)
             risk.outcome, risk.model, risk.warnings = card.outcome, card.id, list(card.warnings)
             if case.day < moments.day(card.as_of) - card.blind_gap:
                 risk.warnings.append("The model may have learned from this tender, so its score is no forecast.")
