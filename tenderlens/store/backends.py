@@ -13,6 +13,8 @@ from tenderlens.settings import Settings
 _WRITER_WAIT_SECONDS = 600
 _CONNECTION = {"connect_timeout": "5", "tcp_user_timeout": "30000", "application_name": "tenderlens"}
 """Unless the URL says otherwise."""
+_BY_KEY = ("enable_seqscan = off", "jit = off", "max_parallel_workers_per_gather = 0")
+"""A table that is being loaded has no statistics yet, and the planner would read all of it for each batch of keys."""
 _DENIED, _TOO_LARGE = "42501", "54000"
 
 
@@ -44,8 +46,7 @@ def postgresql(settings: Settings) -> Backend:
         pool_pre_ping=True,
         hide_parameters=True,
     )
-    # A table that is being loaded has no statistics yet, and the planner would read all of it for each batch of keys.
-    local = f'SET LOCAL search_path = "{settings.namespace}"; SET LOCAL enable_seqscan = off; SET LOCAL jit = off'
+    local = "; ".join(f"SET LOCAL {one}" for one in (f'search_path = "{settings.namespace}"', *_BY_KEY))
     turn = f"SELECT pg_advisory_xact_lock({crc32(f'tenderlens {settings.namespace}'.encode())})"
     return Backend(
         engine,
