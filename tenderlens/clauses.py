@@ -6,15 +6,15 @@ from msgspec import Struct
 
 Facet: TypeAlias = Literal["buyer", "region", "method", "language", "source", "category", "topic", "currency"]
 Tag: TypeAlias = Facet | Literal["state", "family"]
-"""`state` holds a tender's lapse and outcome, whether it is superseded and whether it names no region; `family`
-its procurement and twins."""
+"""`state` holds a tender's lapse and outcome, and whether it is superseded, names no region or has a category;
+`family` its procurement and twins."""
 Measure: TypeAlias = Literal[
     "published", "published_day", "deadline", "deadline_day", "value", "lapses_at", "decided_at", "superseded_at"
 ]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 TAGS: tuple[Tag, ...] = (*FACETS, "state", "family")
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-SUPERSEDED, UNPLACED = "superseded", "no region"
+SUPERSEDED, UNPLACED, CODED = "superseded", "no region", "coded"
 
 
 class Has(Struct, frozen=True):
@@ -36,6 +36,13 @@ class Among(Struct, frozen=True):
     numbers: tuple[int, ...]
 
 
+class Mentions(Struct, frozen=True):
+    """The text has all the lemmas of one of the sets, or one of the phrases as written but for case and accents."""
+
+    lemmas: tuple[tuple[str, ...], ...]
+    phrases: tuple[tuple[str, ...], ...]
+
+
 class Not(Struct, frozen=True):
     clause: "Clause"
 
@@ -48,5 +55,5 @@ class AnyOf(Struct, frozen=True):
     clauses: tuple["Clause", ...]
 
 
-Clause: TypeAlias = Has | Between | Among | Not | AllOf | AnyOf
+Clause: TypeAlias = Has | Between | Among | Mentions | Not | AllOf | AnyOf
 EVERYTHING = AllOf()

@@ -61,6 +61,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
     source: Only = ()
     category: Only = ()
     topic: Only = ()
+    sector: Only = ()
     not_buyer: Except = ()
     not_region: Except = ()
     not_method: Except = ()
@@ -68,6 +69,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
     not_source: Except = ()
     not_category: Except = ()
     not_topic: Except = ()
+    not_sector: Except = ()
     published_from: Bound = ""
     published_to: Bound = ""
     deadline_from: Bound = ""
@@ -82,7 +84,9 @@ class Listing(Ranked, frozen=True, kw_only=True):
 class SearchRequest(Listing, frozen=True, kw_only=True):
     q: Query = ""
     sort: Annotated[Sort, Meta(description="The order; `-` for descending.")] = "relevance"
-    facets: Annotated[tuple[Literal[Facet, "status"], ...], Meta(description="What to count the matches by.")] = ()
+    facets: Annotated[
+        tuple[Literal[Facet, "status", "sector"], ...], Meta(description="What to count the matches by.")
+    ] = ()
 
 
 class SimilarRequest(Listing, frozen=True, kw_only=True):

@@ -2,13 +2,14 @@
 
 from flask import Flask
 
-from tenderlens.api import alerts, description, health, problems, profiles, risk, suppliers, tenders
+from tenderlens.api import alerts, description, health, problems, profiles, risk, suppliers, taxonomy, tenders
 from tenderlens.api.operations import PREFIX
 from tenderlens.service import Tenderlens
 
 _OPERATIONS = (
     health.operations,
     tenders.operations,
+    taxonomy.operations,
     risk.operations,
     suppliers.operations,
     profiles.operations,

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from tenderlens.cli import export, keys, load, reindex, risk, search, serve, vendors
+from tenderlens.cli import categories, export, keys, load, reindex, risk, search, sectors, serve, topics, vendors
 from tenderlens.errors import TenderlensError
 
 
@@ -16,7 +16,19 @@ def tenderlens() -> None:
     """Search and recommendations for public tenders. Try `tenderlens serve example`."""
 
 
-for command in (serve.serve, load.load, search.search, search.similar, export.export, keys.keys, reindex.reindex):
+for command in (
+    serve.serve,
+    load.load,
+    search.search,
+    search.similar,
+    topics.topics,
+    categories.categories,
+    categories.miscoded,
+    sectors.sectors,
+    export.export,
+    keys.keys,
+    reindex.reindex,
+):
     tenderlens.add_command(command)
 tenderlens.add_command(load.sources_)
 tenderlens.add_command(load.rejected)

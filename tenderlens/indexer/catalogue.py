@@ -3,7 +3,7 @@
 A changed tender gets a new row and its old one is marked dead, until the next generation starts afresh.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from math import log10, nan
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from tenderlens.clauses import MEASURES, TAGS, AllOf, Among, AnyOf, Between, Clause, Has, Not
+from tenderlens.clauses import MEASURES, TAGS, AllOf, Among, AnyOf, Between, Clause, Has, Mentions, Not
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.columns import Appender, Blob, Sizes, mapped
 from tenderlens.indexer.entry import Card, Entry, fingerprint, key
@@ -73,8 +73,16 @@ def live_rows(sizes: Sizes) -> int:
 class Catalogue:
     """The rows committed at one moment. The first `sealed` were there when the generation was built."""
 
-    def __init__(self, folder: Path, sizes: Sizes, sealed: int, models: Models | None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        sizes: Sizes,
+        sealed: int,
+        models: Models | None,
+        ask_engine: Callable[[Mentions], list[int]],
+    ) -> None:
         self.sealed = sealed
+        self._mentioning = lru_cache(32)(lambda clause: np.array(ask_engine(clause), np.int64))
         self.facts = mapped(folder, sizes, "facts", np.int64).reshape(-1, _FACTS)
         self._numbers, self._ids, self._ids_sorted, self._id_order = (
             mapped(folder, sizes, name, np.int64) for name in ("number", "id", "id.sorted", "id.order")
@@ -136,6 +144,8 @@ class Catalogue:
                 return within
             case Among(numbers):
                 return np.isin(self._numbers, numbers)
+            case Mentions():
+                return np.isin(self._numbers, self._mentioning(clause))
             case Not(excluded):
                 return ~self.passing(excluded)
             case AllOf(clauses):

@@ -10,7 +10,7 @@ from msgspec import Struct
 from tenderlens import codes, moments
 from tenderlens.analyzers import Analyzer, fold, split, unescaped
 from tenderlens.analyzers.analyzer import Passage
-from tenderlens.clauses import SUPERSEDED, UNPLACED, Facet, Measure, Tag
+from tenderlens.clauses import CODED, SUPERSEDED, UNPLACED, Facet, Measure, Tag
 from tenderlens.procurement import Version
 from tenderlens.results import Hit
 from tenderlens.status import Timeline
@@ -29,6 +29,8 @@ class Card(Struct, array_like=True, gc=False):
     titles: dict[str, str]
     """Translations, by language."""
     other_versions: int
+    scheme: str
+    """Of the hit's category."""
 
 
 class Entry(Struct, kw_only=True, gc=False):
@@ -64,6 +66,8 @@ def entry(version: Version, analyzer: Analyzer) -> Entry:
     twin = _twin(tender, passages[0], procurement.number)
     state = [timeline.lapse, timeline.outcome, *([SUPERSEDED] if version.superseded_at != moments.NEVER else [])]
     state += [] if tender.regions else [UNPLACED]
+    state += [CODED] if tender.categories else []
+    scheme = tender.categories[0].scheme if tender.categories else ""
     measures: dict[Measure, float] = {
         "lapses_at": timeline.lapses_at,
         "decided_at": timeline.decided_at,
@@ -96,7 +100,7 @@ def entry(version: Version, analyzer: Analyzer) -> Entry:
         measures=measures,
         procurement=procurement.number,
         twin=twin,
-        card=Card(_hit(tender, passages[0]), timeline, titles, len(procurement.notices) - 1),
+        card=Card(_hit(tender, passages[0]), timeline, titles, len(procurement.notices) - 1, scheme),
     )
 
 

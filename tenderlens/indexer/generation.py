@@ -70,7 +70,7 @@ class Generation:
     def catalogue(self, manifest: Manifest) -> Catalogue:
         if manifest.sealed and not self.models:
             raise FileNotFoundError(self.folder / "models")
-        return Catalogue(self.folder / "rows", manifest.sizes, manifest.sealed, self.models)
+        return Catalogue(self.folder / "rows", manifest.sizes, manifest.sealed, self.models, self.engine.numbers)
 
     @cached_property
     def neighbours(self) -> "dict[SpaceName, Neighbours]":
@@ -137,7 +137,7 @@ class Generation:
             for row, one in enumerate(batch):
                 shares = self.models.mixture(vectors.probe(row))
                 filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
-                one.tags["topic"] = {str(topic): self.models.topics.names[topic] for topic in filed}
+                one.tags["topic"] = {self.models.topics.ids[topic]: self.models.topics.names[topic] for topic in filed}
         wins.append(columns, versions)
         catalogue.append(columns, batch, vectors)
         return batch

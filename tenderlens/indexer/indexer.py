@@ -21,7 +21,7 @@ from tenderlens.indexer.manifest import FORMAT, Manifest, Recipe, manifest_path,
 from tenderlens.indexer.models import Models
 from tenderlens.progress import Progress, silent
 from tenderlens.settings import Settings
-from tenderlens.store import Tenders
+from tenderlens.store import Taxonomy, Tenders
 
 _RETIRED_SECONDS = 10
 """How long a replaced generation stays, for the requests that are still reading it."""
@@ -91,7 +91,8 @@ class Indexer:
             self.sweep()
             with self._tenders.changes() as changes:
                 sample = (procurement for batch in changes.batches(SAMPLE) for procurement in batch)
-                models, warnings = train(sample, self._settings, analyzer := Analyzer(self._settings), progress)
+                analyzer, taxonomy = Analyzer(self._settings), Taxonomy(self._tenders.database)
+                models, warnings = train(sample, self._settings, analyzer, taxonomy, progress)
                 generation, manifest = self._create(models, warnings, analyzer.words_met())
                 manifest = generation.apply(manifest, changes, progress)
             manifest = self._follow(generation, generation.seal(manifest, progress), progress)

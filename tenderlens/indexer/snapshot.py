@@ -13,10 +13,12 @@ from tenderlens.indexer.neighbours import Selection
 from tenderlens.indexer.spaces import SpaceName
 from tenderlens.indexer.wins import Awards
 from tenderlens.settings import Settings
+from tenderlens.store.taxonomy import Curation, Taxonomy
 
 
 class Snapshot:
-    def __init__(self, generation: Generation, manifest: Manifest) -> None:
+    def __init__(self, generation: Generation, manifest: Manifest, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
         self.generation, self.manifest = generation, manifest
         self.analyzer, self.engine, self.models = generation.analyzer, generation.engine, generation.models
         self.catalogue = rows = generation.catalogue(manifest)
@@ -25,6 +27,10 @@ class Snapshot:
         self.languages = manifest.languages or ("",)
         self.engine.refresh()
         self.selection = lru_cache(32)(lambda clause: Selection(rows.alive & rows.passing(clause)))
+
+    def curation(self) -> Curation:
+        """Sector lists and topics' own names as they are now, since edits need no reindexing. This asks the store."""
+        return self._taxonomy.read(Curation)
 
     def nearest(self, space: SpaceName, probe: Probe, clause: Clause, count: int, effort: float = 1) -> Array:
         """About the nearest rows that meet the clause. More `effort` misses fewer."""
@@ -35,8 +41,8 @@ class Snapshot:
 class Snapshots:
     """Follows the manifest, at the cost of one `stat` a request."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, taxonomy: Taxonomy) -> None:
+        self._settings, self._taxonomy = settings, taxonomy
         self._path = str(manifest_path(settings.home))
         self._latest: tuple[object, Snapshot] | None = None
         self._opening = threading.Lock()
@@ -60,4 +66,4 @@ class Snapshots:
         if not self._latest or (generation := self._latest[1].generation).name != manifest.generation:
             generation = Generation(self._settings, manifest.generation, manifest.recipe)
         with generation.opening():
-            return Snapshot(generation, manifest)
+            return Snapshot(generation, manifest, self._taxonomy)

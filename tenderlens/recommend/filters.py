@@ -9,6 +9,7 @@ from tenderlens.indexer.catalogue import PROCUREMENT, TWIN
 from tenderlens.indexer.entry import family, key
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.requests import Listing
+from tenderlens.taxonomy.sectors import sectors_of
 from tenderlens.tender import Status
 
 _FILTERED: list[tuple[Facet, str]] = [
@@ -58,6 +59,10 @@ def scope_of(request: Listing, snapshot: Snapshot, now: int) -> Scope:
             narrowing.append(_has(name, wanted))
         if unwanted := getattr(request, opposite):
             narrowing.append(Not(_has(name, unwanted)))
+    if request.sector or request.not_sector:
+        sectors = sectors_of(snapshot.curation(), snapshot.analyzer)
+        narrowing += [sectors.clause(request.sector)] if request.sector else []
+        narrowing += [Not(sectors.clause(request.not_sector))] if request.not_sector else []
     return Scope(AllOf((*clauses, *narrowing)), AllOf(tuple(clauses)), now, fold)
 
 

@@ -73,7 +73,8 @@ class Fitting:
         return self._wins.of_procurement.count(self._supplier, procurements) > 0
 
     def popularity(self, row: int) -> str:
-        return f"popular with vendors like you: {self.market.models.topics.names[self.market.topics[row]]}"
+        own = self.market.snapshot.curation().topic_names
+        return f"popular with vendors like you: {self.market.models.topics.name(self.market.topics[row], own)}"
 
     def ranking(self, reach: int, strong: bool = False) -> Tier:
         """More `reach` tries more candidates. With `strong`, only close matches are kept."""

@@ -29,8 +29,9 @@ def likeness(candidates: Candidates, weights: Array, probe: Probe | None, snapsh
             found.append([f"shares: {', '.join(words)}"] if words else [])
             found[-1] += [text for signal, strong, text in phrases if signals[signal] >= strong]
         if counted[Signal.TOPICS] == 1:
+            topics, own = snapshot.models.topics, snapshot.curation().topic_names
             for reasons, topic in zip(found, candidates.shared_topic(places), strict=True):
-                reasons.append(f"same topic: {snapshot.models.topics.names[topic]}")
+                reasons += [f"same topic: {topics.name(topic, own)}"] if topic >= 0 else []
         return [reasons or ["loosely related"] for reasons in found]
 
     return explain

@@ -58,6 +58,7 @@ def record(id: str, request: RecordRequest, market: Market) -> SupplierRecord:
         for first, count in _commonest(catalogue.facts[bought, BUYER], limit)
     ]
     topics = market.topics[rows][market.topics[rows] >= 0]
+    names = market.snapshot.curation().topic_names
     return SupplierRecord(
         id=wins.supplier(supplier).id,
         name=wins.supplier(supplier).name,
@@ -66,7 +67,7 @@ def record(id: str, request: RecordRequest, market: Market) -> SupplierRecord:
         contracts=[contract(places[-back], values[-back], market) for back in range(1, min(limit, len(rows)) + 1)],
         buyers=[FacetValue(buyer, buyer, count) for buyer, count in buyers],
         topics=[
-            FacetValue(str(topics[first]), market.models.topics.names[topics[first]], count)
+            FacetValue(market.models.topics.ids[topics[first]], market.models.topics.name(topics[first], names), count)
             for first, count in _commonest(topics, limit)
         ],
         competitors=_competitors(supplier, wins, market)[:limit],

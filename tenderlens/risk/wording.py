@@ -12,11 +12,12 @@ from tenderlens.analyzers import Analyzer
 from tenderlens.analyzers.analyzer import Passage
 from tenderlens.batches import batched
 from tenderlens.indexer.arrays import Array
-from tenderlens.indexer.models.topics import Topics, fit_topics
+from tenderlens.indexer.models.topics import Topics
 from tenderlens.indexer.models.vocabulary import Text, Vocabulary, VocabularyLearner
 from tenderlens.risk.rates import log_lift
 from tenderlens.risk.tally import NEVER, Tally
 from tenderlens.settings import Settings
+from tenderlens.store.taxonomy import TopicMemory, TopicOptions
 from tenderlens.tender import Tender
 
 _DOCUMENT_TEXT = re.compile(r"documents?[\W_]*(?:texts?)?", re.IGNORECASE)
@@ -121,12 +122,16 @@ def fit_wording(
     reader: Reader, tenders: Sequence[Tender], days: Array, happened: Array, expected: Array
 ) -> tuple[Wording, Terms]:
     """`days` are those from which each tender's fate counts as known."""
+    from tenderlens.indexer.models.lda import fit_topics
+
     learner = VocabularyLearner(reader.analyzer)
     for tender in tenders:
         learner.add(reader.passages(tender))
     vocabulary, texts = learner.finish()
     terms = _weighed(vocabulary, texts)
-    topics = fit_topics(terms.slots[:: 1 + len(tenders) // _TOPIC_SAMPLE], vocabulary.forms)
+    slots, weights = (part[:: 1 + len(tenders) // _TOPIC_SAMPLE] for part in (terms.slots, terms.weights))
+    options = TopicOptions(topics=max(int(len(slots) ** 0.5 / 2), 2))
+    topics = fit_topics(slots, weights, vocabulary, None, TopicMemory(options))
     return Wording(reader, vocabulary, topics, Precedents.of(terms, days, happened, expected)), terms
 
 

@@ -8,6 +8,7 @@ from tenderlens import store
 from tenderlens.moments import Moment
 from tenderlens.procurement import Change, Procurement, changes
 from tenderlens.results import FacetValue
+from tenderlens.store.taxonomy import Curation
 from tenderlens.tender import Category, Tender
 
 
@@ -31,6 +32,7 @@ class Background:
             (one.code for tender in tenders for one in tender.categories), languages
         )
         self._earlier = store.earlier_states(database, procurements)
+        self.curation = store.Taxonomy(database).read(Curation)
         self._languages = languages
         self._versions: dict[int, list[VersionSummary]] = {}
 

@@ -30,8 +30,11 @@ from tenderlens.tender import Record
 
 if TYPE_CHECKING:
     from tenderlens.service.alerts import Alerts
+    from tenderlens.service.categories import CategoryService
     from tenderlens.service.profiles import Profiles
     from tenderlens.service.risk import RiskService
+    from tenderlens.service.sectors import SectorService
+    from tenderlens.service.topics import TopicService
     from tenderlens.service.vendors import Suppliers
 
 Body = Mapping[str, Any]
@@ -60,7 +63,7 @@ class Tenderlens:
         self.refreshes = store.Refreshes(self.database)
         self.indexer = Indexer(self.settings, self.tenders)
         self._followed, self._checked = followed, False
-        self._snapshots = Snapshots(self.settings)
+        self._snapshots = Snapshots(self.settings, store.Taxonomy(self.database))
 
     def __enter__(self) -> Self:
         return self
@@ -91,6 +94,24 @@ class Tenderlens:
         from tenderlens.service.alerts import Alerts
 
         return Alerts(self)
+
+    @cached_property
+    def topics(self) -> "TopicService":
+        from tenderlens.service.topics import TopicService
+
+        return TopicService(self)
+
+    @cached_property
+    def categories(self) -> "CategoryService":
+        from tenderlens.service.categories import CategoryService
+
+        return CategoryService(self)
+
+    @cached_property
+    def sectors(self) -> "SectorService":
+        from tenderlens.service.sectors import SectorService
+
+        return SectorService(self)
 
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
         page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)

@@ -10,9 +10,12 @@ from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.moments import Moment
 from tenderlens.procurement import Version
 from tenderlens.service.background import Background, VersionSummary
+from tenderlens.store.taxonomy import Curation
+from tenderlens.taxonomy.sectors import sectors_of
 from tenderlens.tender import Award, Category, Status, Tender, Translation
 
 _KEYWORDS = 10
+_LEAST_SHARE = 0.01
 
 
 class TopicShare(Struct):
@@ -51,7 +54,7 @@ def view_of(
     tender, procurement = _translated(version.tender, languages), version.procurement
     tender = structs.replace(tender, categories=background.categories(version.tender))
     main = tender.categories[0] if tender.categories else Category("")
-    keywords, topics = _content(version, snapshot)
+    keywords, topics = _content(version, snapshot, background.curation)
     status = version.timeline.status(moments.start(as_of) if as_of else now)
     return TenderView(
         **structs.asdict(structs.replace(tender, status=status, title=unescaped(tender.title))),
@@ -62,6 +65,7 @@ def view_of(
         category_label=main.label,
         keywords=keywords,
         topics=topics,
+        sectors=_sectors(version.tender, snapshot, background.curation),
         awards=[award for award in procurement.awards if known(award.date)],
         versions=[one for one in background.versions(procurement) if known(one.published)],
     )
@@ -83,11 +87,21 @@ def _translated(tender: Tender, languages: Sequence[str]) -> Tender:
     )
 
 
-def _content(version: Version, snapshot: Snapshot) -> tuple[list[str], list[TopicShare]]:
+def _sectors(tender: Tender, snapshot: Snapshot, curation: Curation) -> tuple[str, ...]:
+    if not curation.sectors:
+        return ()
+    matches = sectors_of(curation, snapshot.analyzer).classify(snapshot.analyzer.passages(tender))
+    return tuple(match.sector for match in matches)
+
+
+def _content(version: Version, snapshot: Snapshot, curation: Curation) -> tuple[list[str], list[TopicShare]]:
     models, vectors = snapshot.models, snapshot.catalogue.vectors
     if not models or not vectors or (row := snapshot.catalogue.rows([version.number])[0]) < 0:
         return [], []
     probe = vectors.probe(row)
     shares = {topic: round(share, 3) for topic, share in models.mixture(probe).items()}
-    topics = [TopicShare(str(topic), models.topics.names[topic], share) for topic, share in shares.items() if share]
+    ids, own = models.topics.ids, curation.topic_names
+    topics = [
+        TopicShare(ids[at], models.topics.name(at, own), share) for at, share in shares.items() if share >= _LEAST_SHARE
+    ]
     return models.keywords(probe, _KEYWORDS), topics

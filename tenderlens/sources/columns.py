@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
@@ -86,6 +86,9 @@ class Header(NamedTuple):
     line: int
     cells: Sequence[Any]
     names: list[str]
+
+
+HeaderFinder = Callable[[Iterable[Row], ReadOptions], Header]
 
 
 def find_header(rows: Iterable[Row], options: ReadOptions) -> Header:

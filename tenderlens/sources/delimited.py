@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from tenderlens.sources.columns import find_header
+from tenderlens.sources.columns import HeaderFinder, find_header
 from tenderlens.sources.files import BLOCK, File
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import HEADER_DEPTH, Broken, Row, Table, below_header
@@ -15,14 +15,12 @@ LONGEST_CELL = 2**24
 _SEPARATORS = ",;\t|"
 
 
-def table(file: File, options: ReadOptions) -> Table:
+def table(file: File, options: ReadOptions, find: HeaderFinder = find_header) -> Table:
     csv.field_size_limit(LONGEST_CELL)
     with file.text() as text:
         head = text.read(BLOCK // 4)
     # The separator is the one that makes the best header.
-    tried = {
-        mark: find_header(islice(_rows(io.StringIO(head, ""), mark), HEADER_DEPTH), options) for mark in _SEPARATORS
-    }
+    tried = {mark: find(islice(_rows(io.StringIO(head, ""), mark), HEADER_DEPTH), options) for mark in _SEPARATORS}
     separator = max(tried, key=lambda mark: tried[mark].merit)
     header = tried[separator]
 

@@ -6,6 +6,7 @@ from tenderlens.store.keys import Key, Keys
 from tenderlens.store.labels import Labels
 from tenderlens.store.loading import LoadReport, delete, load
 from tenderlens.store.refreshes import Refresh, Refreshes
+from tenderlens.store.taxonomy import Taxonomy
 from tenderlens.store.tenders import Changes, Tenders
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "LoadReport",
     "Refresh",
     "Refreshes",
+    "Taxonomy",
     "Tenders",
     "delete",
     "earlier_states",

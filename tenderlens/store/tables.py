@@ -84,6 +84,14 @@ rejected = Table(
     Column("record", LargeBinary, nullable=False),
 )
 
+taxonomy = Table(
+    "taxonomy",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("revision", Text, nullable=False),  # random, and new at each edit
+    Column("record", LargeBinary, nullable=False),
+)
+
 keys = Table(
     "keys",
     metadata,

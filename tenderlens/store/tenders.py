@@ -69,21 +69,21 @@ class Changes:
 
 class Tenders:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
 
     def log(self) -> tuple[str, int]:
         """Which store this is, and the number of its latest change."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             store, position = connection.execute(sa.select(tables.log)).one()
         return store, position
 
     def count(self) -> int:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return connection.execute(sa.select(sa.func.count()).where(_LIVE)).scalar_one()
 
     @contextmanager
     def changes(self, after: int = 0) -> Iterator[Changes]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             yield Changes(connection, after)
 
     def procurements(self) -> Iterator[Procurement]:
@@ -93,7 +93,7 @@ class Tenders:
                 yield from batch
 
     def version(self, id: str) -> Version:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = identify(connection, id)
             number, link = row.number, row.link
             linked = _WHOLE.where(tenders.c.link == link if link else tenders.c.number == number)
@@ -102,23 +102,23 @@ class Tenders:
 
     def origin(self, id: str) -> tuple[str, str]:
         """The publisher's id for a stored tender, and its source."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = identify(connection, id)
         return row.source_id, row.source
 
     def id_of(self, published: str, source: str | None) -> str:
         """The id that a source's tender is stored under, which differs if another source had it first."""
         query = sa.select(tenders.c.id).where(tenders.c.source_id == published, tenders.c.source == source, _LIVE)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return connection.scalar(query) or published
 
     def rejected_count(self) -> int:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return connection.execute(sa.select(sa.func.count()).select_from(tables.rejected)).scalar_one()
 
     def rejected(self, limit: int | None = None) -> list[Rejected]:
         table = tables.rejected
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             records = connection.scalars(sa.select(table.c.record).order_by(table.c.origin, table.c.line).limit(limit))
             return [msgspec.json.decode(record, type=Rejected) for record in records]
 

@@ -83,6 +83,9 @@ class Engine(Protocol):
     def like(self, terms: Mapping[str, float], clause: Clause, limit: int) -> Matches:
         """More like a text whose most telling terms are these."""
 
+    def numbers(self, clause: Clause) -> list[int]:
+        """Every tender that meets the clause, however many, in any order."""
+
     def facets(self, keywords: Keywords, clause: Clause, names: Sequence[Facet]) -> dict[Facet, dict[str, int]]:
         """How many matches have each of the commonest `Entry.facet_values`."""
 

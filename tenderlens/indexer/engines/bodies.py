@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Has, Not
+from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Has, Mentions, Not
 from tenderlens.indexer.engines.base import REFERENCE_SCORE, Keywords, Word
 from tenderlens.requests import Sort
 
@@ -51,6 +51,10 @@ def condition(clause: Clause) -> Body:
         case Between(measure, low, high):
             bounds = {"gte": low, "lte": high}
             return {"range": {measure: {name: bound for name, bound in bounds.items() if bound is not None}}}
+        case Mentions(lemmas, phrases):
+            alone: Body = {"terms": {"lemmas": [together[0] for together in lemmas if not together[1:]]}}
+            sets = [[{"term": {"lemmas": lemma}} for lemma in together] for together in lemmas if together[1:]]
+            return _any([alone, *({"bool": {"filter": terms}} for terms in sets), *map(_phrase, phrases)])
         case Not(excluded):
             return {"bool": {"must_not": [condition(excluded)]}}
         case AllOf(clauses):

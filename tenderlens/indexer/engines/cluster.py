@@ -95,6 +95,17 @@ class ClusterEngine:
     def like(self, terms: Mapping[str, float], clause: Clause, limit: int) -> Matches:
         return self._top(bodies.within(clause, bodies.more_like(terms)), limit)
 
+    def numbers(self, clause: Clause) -> list[int]:
+        body = {"query": bodies.within(clause), "sort": [{"number": "asc"}], "size": DEEPEST_RESULT}
+        body |= {"track_total_hits": False, "stored_fields": "_none_"}
+        numbers: list[int] = []
+        while True:
+            after = {"search_after": numbers[-1:]} if numbers else {}
+            hits = self._search(body | after, filter_path="hits.hits.sort").get("hits", {}).get("hits", ())
+            numbers += [hit["sort"][0] for hit in hits]
+            if len(hits) < DEEPEST_RESULT:
+                return numbers
+
     def facets(self, keywords: Keywords, clause: Clause, names: Sequence[Facet]) -> dict[Facet, dict[str, int]]:
         wanted = {name: {"terms": {"field": name, "size": FACET_VALUES}} for name in names}
         found = self._search({"size": 0, "query": bodies.matching(keywords, clause), "aggs": wanted})["aggregations"]

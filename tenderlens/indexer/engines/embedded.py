@@ -16,7 +16,7 @@ from tantivy import Occur, Query
 
 from tenderlens.analyzers import Analyzer
 from tenderlens.analyzers.highlighter import Highlighter
-from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Facet, Has, Not
+from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Facet, Has, Mentions, Not
 from tenderlens.indexer.engines.base import FACET_VALUES, REFERENCE_SCORE, Keywords, Matches, Word, document
 from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
@@ -76,6 +76,9 @@ class TantivyEngine:
     def like(self, terms: Mapping[str, float], clause: Clause, limit: int) -> Matches:
         alike = Query.boolean_query([(Occur.Should, self._term(term, weight)) for term, weight in terms.items()])
         return self._top([(Occur.Must, alike)], clause, limit)
+
+    def numbers(self, clause: Clause) -> list[int]:
+        return self._top([], clause, max(self._top([], clause, 1, count=True).total, 1)).numbers
 
     def facets(self, keywords: Keywords, clause: Clause, names: Sequence[Facet]) -> dict[Facet, dict[str, int]]:
         wanted = {name: {"terms": {"field": name, "size": FACET_VALUES}} for name in names}
@@ -177,6 +180,9 @@ class TantivyEngine:
             case Between(measure, low, high):
                 low, high = (None if bound is None else float(bound) for bound in (low, high))
                 return Query.range_query(self._schema, measure, tantivy.FieldType.Float, low, high)
+            case Mentions(lemmas, phrases):
+                sets = [_all([(Occur.Must, self._term(lemma, 1)) for lemma in together]) for together in lemmas]
+                return Query.boolean_query([(Occur.Should, one) for one in (*sets, *map(self._phrase, phrases))])
             case AnyOf(clauses):
                 return Query.boolean_query([(Occur.Should, self._query(one)) for one in clauses])
         return _all(self._filter_parts(clause))

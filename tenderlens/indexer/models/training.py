@@ -9,13 +9,16 @@ from tenderlens.batches import batched
 from tenderlens.errors import UnavailableError
 from tenderlens.indexer.models.categories import fit_categories, kind_of
 from tenderlens.indexer.models.classifier import Features, facts_of, fit_classifier
+from tenderlens.indexer.models.lda import fit_topics
 from tenderlens.indexer.models.models import Models, meaning_of, summary
 from tenderlens.indexer.models.semantic import distil
-from tenderlens.indexer.models.topics import fit_topics
+from tenderlens.indexer.models.subjects import Notice, subject_weights
+from tenderlens.indexer.models.topic_ids import identified
 from tenderlens.indexer.models.vocabulary import Vocabulary, VocabularyLearner
 from tenderlens.procurement import Procurement
 from tenderlens.progress import Progress
 from tenderlens.settings import Settings
+from tenderlens.store.taxonomy import Taxonomy, TopicMemory
 
 SAMPLE = 100_000
 _FEWEST_WINS, _MOST_SUPPLIERS = 3, 1_000
@@ -23,11 +26,12 @@ _COMMON_TERMS = 10_000
 
 
 def train(
-    procurements: Iterable[Procurement], settings: Settings, analyzer: Analyzer, progress: Progress
+    procurements: Iterable[Procurement], settings: Settings, analyzer: Analyzer, taxonomy: Taxonomy, progress: Progress
 ) -> tuple[Models | None, list[str]]:
     """The models, unless there is nothing to learn from, and warnings about any that had to be left out."""
     learner = VocabularyLearner(analyzer)
     titles, summaries, facts, kinds, wins = [], [], [], [], []
+    notices: list[Notice] = []
     languages: set[str] = set()
     for row, procurement in enumerate(procurements):
         tender = procurement.versions()[-1].tender
@@ -35,6 +39,7 @@ def train(
         learner.add(passages)
         titles.append(passages[0].title)
         summaries.append(summary(passages[0]))
+        notices.append(Notice(summaries[-1], " ".join([tender.buyer, *tender.regions]), passages[0].language))
         facts.append(facts_of(tender))
         kinds.append(kind_of(tender))
         languages.update(passage.language for passage in passages)
@@ -61,7 +66,10 @@ def train(
         except UnavailableError as error:
             warnings.append(f"{error} Everything works without meaning; run `tenderlens reindex` to try again.")
     progress("Learning topics", 0, None)
-    topics = fit_topics(slots, vocabulary.forms)
+    subjects = subject_weights(slots, weights, [title for title, _ in texts], notices, vocabulary, analyzer)
+    topics = fit_topics(slots, subjects, vocabulary, semantic, taxonomy.read(TopicMemory))
+    with taxonomy.editing(TopicMemory) as memory:
+        topics = identified(topics, vocabulary, memory)
     progress("Learning categories and suppliers", 0, None)
     features = Features(slots, weights, meaning_of(semantic, slots, weights), facts)
     suppliers = fit_classifier(features, wins, fewest=_FEWEST_WINS, most_labels=_MOST_SUPPLIERS)

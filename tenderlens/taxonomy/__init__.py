@@ -1,0 +1,1 @@
+"""Topics and categories as people see them, and sectors: keyword lists that they can read and edit."""

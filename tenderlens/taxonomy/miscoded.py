@@ -1,0 +1,66 @@
+"""Tenders that are probably filed under the wrong division: their text, and the tenders like them, say another."""
+
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+
+from tenderlens.clauses import AllOf, Clause
+from tenderlens.indexer.catalogue import TRAITS
+from tenderlens.indexer.snapshot import Snapshot
+from tenderlens.results import Hit
+from tenderlens.taxonomy.hierarchy import path
+from tenderlens.taxonomy.suggestions import VOTERS, Chances, Poll, Suggestion, explained
+
+MOST_SUSPECTS = 1_000
+_LIKELY, _UNLIKELY = 0.7, 0.1
+"""Another division must be at least so probable, and each of the tender's own at most so."""
+_LEAST_LIKENESS = 0.3
+
+
+class Miscoded(Hit, kw_only=True):
+    """`score` is the probability of the suggested division."""
+
+    suggested: str
+    suggested_label: str
+
+
+class Finding(Struct, frozen=True):
+    row: int
+    score: float
+    suggestion: Suggestion
+
+
+@lru_cache(4)
+def findings(clause: Clause, snapshot: Snapshot) -> list[Finding]:
+    """The surest first."""
+    catalogue, found = snapshot.catalogue, []
+    assert catalogue.vectors
+    for row in _suspects(clause, snapshot):
+        facts = catalogue.facts[row]
+        card = catalogue.card(facts.tolist())
+        poll = Poll(catalogue.vectors.probe(row), tuple(facts[TRAITS].tolist()), facts, snapshot)
+        chances = Chances(poll, {})
+        own = path(card.scheme, card.hit.category)[0]
+        for code in chances.likeliest(None)[:1]:
+            division = path(code.scheme, code.code)[0]
+            sure = chances.of[division] >= _LIKELY and poll.likeness.max() >= _LEAST_LIKENESS
+            if sure and division.scheme == own.scheme and chances.of[own] <= _UNLIKELY:
+                found.append(
+                    Finding(row, round(chances.of[division], 4), explained(code, poll.label(code), chances, poll))
+                )
+    return sorted(found, key=lambda finding: -finding.score)
+
+
+def _suspects(clause: Clause, snapshot: Snapshot) -> list[int]:
+    """A tender's vector blends its stated division with the one that its text tells, so two strong ones disagree."""
+    models, vectors = snapshot.models, snapshot.catalogue.vectors
+    assert models and vectors
+    if not models.categories:
+        return []
+    rows, columns = np.flatnonzero(snapshot.selection(AllOf((clause, VOTERS))).allowed), models.columns["categories"]
+    divisions = vectors.slots[rows, columns] >= models.slots["categories"].start + len(models.categories.divisions)
+    strongest = np.sort(vectors.weights[rows, columns] * divisions)[:, -2:].astype(np.float32)
+    conflict = strongest[:, 0] * strongest[:, 1]
+    suspects: list[int] = rows[np.argsort(-conflict, kind="stable")[:MOST_SUSPECTS]].tolist()
+    return suspects
