@@ -105,13 +105,15 @@ def test_only_the_items_that_were_turned_away_are_sent_again(new_site, proxy):
     assert len(site.search("road")) == 3
 
 
-@pytest.mark.parametrize(("status", "message"), [(403, "the index is read-only"), (429, "too busy")])
-def test_an_item_that_fails_is_reported_and_caught_up_later(new_site, proxy, status, message):
+@pytest.mark.parametrize(("status", "attempts"), [(403, 1), (429, 5)])
+def test_an_item_that_fails_is_reported_and_caught_up_later(new_site, proxy, status, attempts):
     site = new_site(search_url=proxy.url).add("Catering")
     failed = {"items": [{"index": {"status": status, "error": {"reason": "the index is read-only"}}}]}
     proxy.interfere = lambda request: (200, failed) if "_bulk" in request.target else None
-    with pytest.raises(UnavailableError, match=message):
+    proxy.requests.clear()
+    with pytest.raises(UnavailableError, match="the index is read-only"):
         site.add("Road salt")
+    assert sum("_bulk" in request.target for request in proxy.requests) == attempts
     assert site.lens.indexer.lag() == 1
     proxy.interfere = lambda _: None
     assert Site(site.settings).search("salt") == ["2"]

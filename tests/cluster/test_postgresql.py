@@ -62,19 +62,35 @@ def test_a_bad_address_is_refused_without_being_shown(tmp_path, url):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_a_user_needs_only_a_schema_of_its_own(servers, tmp_path):
+@pytest.fixture
+def user(servers):
+    """The settings of a user with no rights, who is named as the namespace."""
     given = servers.settings()
     name = given["namespace"]
     servers.sql(f"CREATE ROLE {name} LOGIN PASSWORD '{name}'")
     url = sa.make_url(servers.database_url).set(username=name, password=name).render_as_string(False)
-    settings = Settings(home=tmp_path, **given | {"database_url": url})
-    try:
-        with pytest.raises(UnavailableError, match="permission denied"):
-            store.Database(settings)
-        servers.sql(f"CREATE SCHEMA AUTHORIZATION {name}")
-        assert store.load(store.Database(settings), [Tender(id="1", title="Catering")]).added == 1
-    finally:
-        servers.sql(f"DROP OWNED BY {name}; DROP ROLE {name}")
+    yield given | {"database_url": url}
+    servers.sql(f"DROP OWNED BY {name}; DROP ROLE {name}")
+
+
+def test_a_user_needs_only_a_schema_of_its_own(servers, new_site, user):
+    with pytest.raises(UnavailableError, match="permission denied"):
+        new_site(**user)
+    servers.sql(f"CREATE SCHEMA AUTHORIZATION {user['namespace']}")
+    assert new_site(**user).add("Catering").search("catering") == ["1"]
+
+
+def test_searches_go_on_while_the_store_is_out_of_reach(servers, new_site, user):
+    name = user["namespace"]
+    servers.sql(f"CREATE SCHEMA AUTHORIZATION {name}")
+    site = new_site(**user).add("Lift repairs", "Lift maintenance")
+    assert site.search("repairs")[0] == "1"
+    servers.sql(f"ALTER ROLE {name} NOLOGIN")
+    servers.sql(f"SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity WHERE usename = '{name}'")
+    assert (site.search("repairs")[0], site.similar("1")) == ("1", ["2"])
+    assert [site.client.get(path).status_code for path in ("/api/v1/tenders/1", "/healthz")] == [503, 503]
+    servers.sql(f"ALTER ROLE {name} LOGIN")
+    assert site.get("/tenders/1")["title"] == "Lift repairs"
 
 
 @pytest.mark.parametrize("namespace", ['a"b', "Upper", "a b", "a*", "pg_a", "a\n", "x" * 64])

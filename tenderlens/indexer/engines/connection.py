@@ -64,25 +64,22 @@ class Connection:
         """Returns once every action has been done. A reply can be 200 and still report items that were not."""
         for pause in (*_BACK_OFF, None):
             try:
-                if not (actions := self._left_undone(index, actions)):
+                if not (failed := self._failed(index, actions)):
                     return
-                raise self._down(f"is too busy to index {len(actions):,} tenders")
+                actions = list(failed)
+                # Only if all are for want of room is it worth trying again.
+                worst = min(failed.values(), key=lambda outcome: outcome["status"] in _BUSY)
+                raise self._refusal(worst["status"], worst)
             except EngineDownError:
                 if pause is None:
                     raise
                 time.sleep(pause)
 
-    def _left_undone(self, index: str, actions: list[bytes]) -> list[bytes]:
-        wanted = "items.*._id,items.*.status,items.*.error"
+    def _failed(self, index: str, actions: list[bytes]) -> dict[bytes, Any]:
+        wanted = "items.*.status,items.*.error"
         reply = self.request("POST", f"/{index}/_bulk", b"".join(actions), seconds=WRITE_SECONDS, filter_path=wanted)
-        undone = []
-        for action, item in zip(actions, reply["items"], strict=True):
-            [outcome] = item.values()
-            if "error" in outcome and outcome["status"] not in _BUSY:
-                raise self._refusal(outcome["status"], outcome)
-            if "error" in outcome:
-                undone.append(action)
-        return undone
+        outcomes = (outcome for item in reply["items"] for outcome in item.values())
+        return {action: outcome for action, outcome in zip(actions, outcomes, strict=True) if "error" in outcome}
 
     def _greet(self) -> tuple[str, int]:
         reply = self._to_any("GET", "/", None, "json", _GREETING_SECONDS)
