@@ -21,7 +21,7 @@ Format: TypeAlias = Literal["zip", "tar", "workbook", "parquet", "xml", "json", 
 
 BLOCK = 2**18
 LARGEST_EXPANSION = 1_000
-"""How many times its own size an archive's member may be. Tenders shrink about twentyfold."""
+"""How many times its own size a file may unpack to. Tenders shrink about twentyfold."""
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": igzip.open,
     b"BZh9": bz2.open,
@@ -57,7 +57,7 @@ class File:
         """The content, decompressed."""
         try:
             with _Watched(self) as raw:
-                yield _decompressed(_decompressed(io.BufferedReader(raw, BLOCK)))  # a server may gzip a .gz again
+                yield self._unpacked(self._unpacked(io.BufferedReader(raw, BLOCK)))  # a server may gzip a .gz again
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise SourceError(f"Cannot read {self.name}: {cause}.") from error
@@ -116,7 +116,7 @@ class File:
 
     def members(self) -> Iterator["File"]:
         """The data files in an archive, each unpacked only for as long as it is read."""
-        limit = max(2**26, LARGEST_EXPANSION * self.path.stat().st_size)
+        limit = self._largest_unpacked()
         with TemporaryDirectory(prefix="tenderlens-") as folder:
             path = Path(folder) / "member"
             for name, member in self._packed():
@@ -129,6 +129,18 @@ class File:
                 if block:
                     raise SourceError(f"{name} unpacks to over {LARGEST_EXPANSION:,} times the size of {self.name}.")
                 yield File(path, f"{self.name}/{name}", self.stated_encoding)
+
+    def _largest_unpacked(self) -> int:
+        return max(2**26, LARGEST_EXPANSION * self.path.stat().st_size)
+
+    def _unpacked(self, stream: Any) -> Any:
+        magic = stream.peek(8)
+        opener = next((opener for mark, opener in _COMPRESSIONS.items() if magic.startswith(mark)), None)
+        return (
+            io.BufferedReader(_Bounded(opener(stream), self._largest_unpacked(), self.name), BLOCK)
+            if opener
+            else stream
+        )
 
     def _packed(self) -> Iterator[tuple[str, IO[bytes]]]:
         is_zip = self.format() == "zip"
@@ -174,9 +186,28 @@ class _Watched(io.FileIO):
         return count
 
 
-def _decompressed(stream: Any) -> Any:
-    magic = stream.peek(8)
-    return next((opener(stream) for mark, opener in _COMPRESSIONS.items() if magic.startswith(mark)), stream)
+class _Bounded(io.RawIOBase):
+    """A decompressed stream that ends in an error where no honest file would go on."""
+
+    def __init__(self, stream: Any, limit: int, name: str) -> None:
+        self._stream, self._limit, self._name = stream, limit, name
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        while whence == io.SEEK_END and self.read(BLOCK):  # the end is found by reading to it
+            pass
+        return int(self._stream.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._stream.readinto(buffer)
+        if self._stream.tell() > self._limit:
+            raise SourceError(f"{self._name} unpacks to over {LARGEST_EXPANSION:,} times its size.")
+        return count
 
 
 def _encoding_of(sample: bytes) -> str:
