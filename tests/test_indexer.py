@@ -18,6 +18,7 @@ def store_only(site, *bodies):
 
 def test_keyword_search_and_similar_answer_before_there_are_models(site):
     store_only(site, *({"id": str(number), "title": title} for number, title in enumerate(TITLES, 1)))
+    site.lens.indexer.catch_up()
     assert site.search("lifts repair") == ["2", "1"]
     assert site.similar("1") == ["2"]
     assert site.client.get("/healthz").json == {"searchable": 4, "ready": False, "warnings": []}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-FORMAT = 3
+FORMAT = 4
 """Of derived files only. Raise it when they or the analyzers change, and every home rebuilds them."""
 
 
@@ -26,6 +26,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     position: int = 0
     """How far the store's log has been applied."""
     sizes: dict[str, int] = {}
+    sums: dict[str, tuple[int, int]] = {}
+    """The committed length and the checksum of each file."""
+    hollow: bool = False
+    """Whether it stands in for a lost index and holds nothing yet, so that a search of it would be wrong."""
     trained: bool = False
     """Whether it was built whole, with models if there was anything to learn from."""
     sealed: int = 0
