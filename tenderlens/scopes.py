@@ -3,5 +3,6 @@
 SCOPES = {
     "write": {"write"},
     "review": {"review"},
-    "admin": {"write", "review", "admin"},
+    "metrics": {"metrics"},
+    "admin": {"write", "review", "metrics", "admin"},
 }

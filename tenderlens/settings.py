@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import platformdirs
@@ -38,6 +38,10 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     host: Annotated[str, Meta(description="The address that `serve` listens on.")] = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65535, description="The port that `serve` listens on.")] = 8000
     workers: Annotated[int, Meta(ge=0, le=256, description="Serving processes; 0 means one a core, up to 8.")] = 0
+    log_format: Annotated[
+        Literal["auto", "json", "text"], Meta(description="How `serve` logs; `auto` is text on a terminal, else JSON.")
+    ] = "auto"
+    log_requests: Annotated[bool, Meta(description="Whether to log each request's route, status and time.")] = False
     cors_origins: Annotated[tuple[str, ...], Meta(description="Sites whose pages may call the API, or `*`.")] = ()
     languages: Annotated[
         tuple[str, ...], Meta(min_length=1, description="The languages to lemmatise; the first is the fallback.")

@@ -27,6 +27,7 @@ def pytest_addoption(parser):
         "that use a server run. Default: embedded, and cluster too if its servers are named.",
     )
     parser.addoption("--containers", action="store_true", help="Start Elasticsearch and PostgreSQL in Docker.")
+    parser.addoption("--full", action="store_true", help="In tests/faults: 100 kills, a ten-minute soak, more fuzzing.")
 
 
 def pytest_configure(config):

@@ -2,12 +2,13 @@
 
 from flask import Flask
 
-from tenderlens.api import alerts, description, health, problems, profiles, risk, suppliers, taxonomy, tenders
+from tenderlens.api import alerts, description, health, metrics, problems, profiles, risk, suppliers, taxonomy, tenders
 from tenderlens.api.operations import PREFIX
 from tenderlens.service import Tenderlens
 
 _OPERATIONS = (
     health.operations,
+    metrics.operations,
     tenders.operations,
     taxonomy.operations,
     risk.operations,

@@ -6,7 +6,20 @@ import sys
 
 import click
 
-from tenderlens.cli import categories, export, keys, load, reindex, risk, search, sectors, serve, topics, vendors
+from tenderlens.cli import (
+    backup,
+    categories,
+    export,
+    keys,
+    load,
+    reindex,
+    risk,
+    search,
+    sectors,
+    serve,
+    topics,
+    vendors,
+)
 from tenderlens.errors import TenderlensError
 
 
@@ -28,6 +41,8 @@ for command in (
     export.export,
     keys.keys,
     reindex.reindex,
+    backup.backup,
+    backup.restore,
 ):
     tenderlens.add_command(command)
 tenderlens.add_command(load.sources_)

@@ -1,5 +1,6 @@
 """`load`: add or update tenders. `sources` and `rejected`: how that went."""
 
+import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -71,7 +72,7 @@ def load(sources: tuple[str, ...], format_: str, home: Path | None, **options: A
     """
     with opened(home) as lens:
         report = lens.load(*sources, **options)
-    _explain(report)
+    _explain(report, _say)
     show(report, format_, list(_counts(report)), [_counts(report)])
     if report.rejected and not any(count for name, count in _counts(report).items() if name != "rejected"):
         raise SourceError(printable(f"No row could be read. The first: {report.rejections[0].cause}."))
@@ -96,28 +97,27 @@ def rejected(format_: str, home: Path | None) -> None:
 
 
 def tell(name: str, report: "LoadReport") -> None:
-    """A load's outcome on standard error, for a server's log."""
-    _explain(report)
-    _say(f"{name}: {', '.join(f'{count:,} {what}' for what, count in _counts(report).items())}.")
+    """A load's outcome, in a server's log."""
+    log = logging.getLogger("tenderlens.loads")
+    _explain(report, log.warning)
+    log.info("%s: %s.", name, ", ".join(f"{count:,} {what}" for what, count in _counts(report).items()))
 
 
 def _counts(report: "LoadReport") -> dict[str, int]:
     return {name: count for name in (*_ALWAYS, *_IF_ANY) if (count := getattr(report, name)) or name in _ALWAYS}
 
 
-def _explain(report: "LoadReport") -> None:
+def _explain(report: "LoadReport", say: Callable[[str], None]) -> None:
     for remark in report.remarks:
-        _say(f"{remark.origin}: {remark.text}")
+        say(f"{remark.origin}: {remark.text}")
     for row in report.rejections:
-        _say(f"{row.origin}, line {row.line}: {row.cause}" if row.line else f"{row.origin} was not read: {row.cause}")
+        say(f"{row.origin}, line {row.line}: {row.cause}" if row.line else f"{row.origin} was not read: {row.cause}")
     if report.rejected > len(report.rejections):
-        _say(f"`tenderlens rejected` lists all {report.rejected:,}.")
+        say(f"`tenderlens rejected` lists all {report.rejected:,}.")
     if report.repeated:
-        _say(
-            f"{report.repeated:,} rows share an id with another, and the latest stands. If they differ, see --map id=."
-        )
+        say(f"{report.repeated:,} rows share an id with another, and the latest stands. If they differ, see --map id=.")
     if report.missing:
-        _say(
+        say(
             f"Awards or complaints name {report.missing:,} tenders that are not stored, and wait for them. "
             "If they should be, check --source and --map id=COLUMN."
         )

@@ -50,7 +50,7 @@ def install(app: Flask, lens: Tenderlens) -> None:
         return response
 
     def failure(error: HTTPException) -> Response:
-        if request.path.startswith(("/api/", "/healthz")):
+        if request.path.startswith(("/api/", "/healthz", "/metrics")):
             return problems.respond(error)
         from tenderlens.portal.answering import answer_failure
 

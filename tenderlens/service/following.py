@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import signal
 import threading
 import time
 from multiprocessing.process import BaseProcess
@@ -10,6 +11,7 @@ from multiprocessing.process import BaseProcess
 from tenderlens import store
 from tenderlens.errors import TenderlensError
 from tenderlens.indexer.indexer import Indexer
+from tenderlens.service import children
 from tenderlens.service.activity import Bulletin
 from tenderlens.settings import Settings
 
@@ -17,7 +19,9 @@ _TICK = 0.1
 _QUIET_SECONDS, _PATIENCE_SECONDS = 2, 120
 """Retraining waits for a pause in the writes, but not for ever."""
 _RETRY_SECONDS = 60
-_SWEEP_TICKS = 100
+_CHECK_TICKS, _SWEEP_TICKS = 20, 100
+_SCRUB_SECONDS = 86_400
+_FINISHING_SECONDS = 5
 _log = logging.getLogger(__name__)
 
 
@@ -25,28 +29,39 @@ class Follower(threading.Thread):
     def __init__(self, settings: Settings, tenders: store.Tenders) -> None:
         super().__init__(name="follower", daemon=True)
         self._settings, self._indexer = settings, Indexer(settings, tenders)
-        self._stopping = threading.Event()
+        self._stopping, self._starting = threading.Event(), threading.Lock()
         self._training: BaseProcess | None = None
         self._written_at = self._fresh_at = self._failed_at = -float("inf")
-        self._indexer.manifest()
+        self._indexer.check()
 
     def run(self) -> None:
+        threading.Thread(target=self._scrub, name="scrubber", daemon=True).start()
         ticks, trouble = 0, ""
         while not self._stopping.wait(1 if trouble else _TICK):
             try:
-                self._step()
-                if (ticks := ticks + 1) % _SWEEP_TICKS == 0:
-                    self._indexer.audit()
+                # Before the step, which on a full disk cannot succeed until the sweep has made room.
+                if (ticks := ticks + 1) % _SWEEP_TICKS == 0 or trouble:
                     self._indexer.sweep()
+                    self._indexer.audit()
+                elif ticks % _CHECK_TICKS == 0:
+                    self._indexer.check()
+                self._step()
+                if trouble:
+                    _log.info("Indexing has resumed.")
                 trouble = ""
             except Exception as error:  # the log keeps every write, so whatever went wrong is tried again
                 if trouble != (trouble := str(error) or repr(error)):
-                    _log.error("Indexing is held up: %s", trouble, exc_info=not isinstance(error, TenderlensError))
+                    _report("Indexing is held up", error)
 
     def stop(self) -> None:
-        self._stopping.set()
-        if self._training:
-            self._training.terminate()
+        """Training is abandoned, and a write to the index gets a moment to finish. Neither can be left half done."""
+        with self._starting:
+            self._stopping.set()
+        if training := self._training:
+            training.kill()
+            training.join()
+        if self.is_alive():
+            self.join(_FINISHING_SECONDS)
 
     def _step(self) -> None:
         if self._indexer.lag():
@@ -63,16 +78,37 @@ class Follower(threading.Thread):
         elif now - self._failed_at > _RETRY_SECONDS and (
             now - self._written_at > _QUIET_SECONDS or now - self._fresh_at > _PATIENCE_SECONDS
         ):
-            # In a process of its own, so that the training libraries and their memory go with it.
-            self._training = multiprocessing.get_context("spawn").Process(target=_retrain, args=[self._settings])
-            self._training.start()
+            self._train()
+
+    def _train(self) -> None:
+        """In a process of its own, so that the training libraries and their memory go with it."""
+        with self._starting:
+            if not self._stopping.is_set():
+                training = multiprocessing.get_context("spawn").Process(target=_retrain, args=[self._settings])
+                training.start()
+                self._training = training
+
+    def _scrub(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._indexer.scrub()
+            except Exception as error:
+                _report("The index could not be checked", error)
+            self._stopping.wait(_SCRUB_SECONDS)
 
 
 def _retrain(settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which ends this process
+    children.settle(settings)
     os.nice(10)
+    began = time.monotonic()
     try:
         Indexer(settings, store.Tenders(store.Database(settings))).update(Bulletin(settings.home))
-    except TenderlensError as error:
-        raise SystemExit(f"Retraining failed, and will be tried again: {error}") from None
-    except KeyboardInterrupt:
-        pass
+    except Exception as error:
+        _report("Retraining failed, and will be tried again", error)
+        raise SystemExit(1) from None
+    _log.info("The models are up to date.", extra={"fields": {"seconds": round(time.monotonic() - began, 1)}})
+
+
+def _report(what: str, error: Exception) -> None:
+    _log.error("%s: %s", what, error, exc_info=None if isinstance(error, TenderlensError) else error)

@@ -30,6 +30,7 @@ from tenderlens.tender import Record
 
 if TYPE_CHECKING:
     from tenderlens.service.alerts import Alerts
+    from tenderlens.service.backups import Backups
     from tenderlens.service.categories import CategoryService
     from tenderlens.service.profiles import Profiles
     from tenderlens.service.risk import RiskService
@@ -50,6 +51,7 @@ class Tenderlens:
     """Parameters have the names and meanings that they have in the API. `languages` are the reader's, for titles.
 
     With `followed`, another process keeps the index up to date, as under `serve`. Otherwise each write does so itself.
+    A followed write also waits only briefly for another, since it holds a thread that searches need.
     """
 
     def __init__(
@@ -57,7 +59,7 @@ class Tenderlens:
     ) -> None:
         self.settings = home if isinstance(home, Settings) else Settings.load(home=home and Path(home))
         self.progress = progress
-        self.database = store.Database(self.settings)
+        self.database = store.Database(self.settings, patient=not followed)
         self.tenders = store.Tenders(self.database)
         self.keys = store.Keys(self.database)
         self.refreshes = store.Refreshes(self.database)
@@ -113,6 +115,12 @@ class Tenderlens:
 
         return SectorService(self)
 
+    @cached_property
+    def backups(self) -> "Backups":
+        from tenderlens.service.backups import Backups
+
+        return Backups(self)
+
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
         page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)
         if page.facets and "category" in page.facets:
@@ -131,7 +139,7 @@ class Tenderlens:
         as_of = parse(TenderRequest, parameters).as_of
         version = self.tenders.version(id)
         background = Background(self.database, [version.procurement], languages)
-        return view_of(version, background, self.snapshot(), self.now(), as_of, languages)
+        return view_of(version, background, self._latest(), self.now(), as_of, languages)
 
     def export(self) -> Iterator[TenderView]:
         snapshot, now = self.snapshot(), self.now()
@@ -172,7 +180,7 @@ class Tenderlens:
         return self.keys.create(scope, name, moments.moment(datetime.fromtimestamp(self.now(), UTC)))
 
     def health(self) -> Health:
-        snapshot = self.snapshot()
+        snapshot = self._latest()
         ready = not self.indexer.lag() and not self.indexer.outgrown()
         try:
             snapshot.engine.count()
@@ -184,9 +192,19 @@ class Tenderlens:
         return int(time.time())
 
     def snapshot(self) -> Snapshot:
+        """For answers that come from the index."""
+        if (snapshot := self._latest()).manifest.hollow:
+            if self._followed:
+                raise DamagedIndexError(snapshot.manifest.generation)
+            self.indexer.recover(self.progress)
+            return self._latest()
+        return snapshot
+
+    def _latest(self) -> Snapshot:
+        """For answers that come from the store, which the index only adds to."""
         if not self._checked:  # another process may have written, or crashed, since the index was last used
             with suppress(EngineDownError):  # whatever needs the engine will say so
-                self.indexer.manifest() if self._followed else self.indexer.catch_up(self.progress)
+                self.indexer.manifest() if self._followed else self.indexer.recover(self.progress)
                 self._checked = True
         try:
             return self._snapshots.current()

@@ -1,7 +1,7 @@
 """All that differs between SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -10,12 +10,14 @@ import sqlalchemy as sa
 from tenderlens.errors import InvalidInputError
 from tenderlens.settings import Settings
 
-_WRITER_WAIT_SECONDS = 600
+SQLITE_FILE = "store.sqlite"
+_READER_WAIT_SECONDS = 60
+"""SQLite makes a reader wait only while it recovers from a crash."""
 _CONNECTION = {"connect_timeout": "5", "tcp_user_timeout": "30000", "application_name": "tenderlens"}
 """Unless the URL says otherwise."""
 _BY_KEY = ("enable_seqscan = off", "jit = off", "max_parallel_workers_per_gather = 0")
 """A table that is being loaded has no statistics yet, and the planner would read all of it for each batch of keys."""
-_DENIED, _TOO_LARGE = "42501", "54000"
+_DENIED, _TOO_LARGE, _LOCKED = "42501", "54000", "55P03"
 
 
 class Backend(NamedTuple):
@@ -23,16 +25,19 @@ class Backend(NamedTuple):
     place: str
     """For messages, so without a password."""
     begin_reading: str
-    begin_writing: str
+    begin_writing: Callable[[sa.Connection, int], None]
+    """Waits for its turn for so many milliseconds."""
     schema: str | None = None
 
 
 def sqlite(settings: Settings) -> Backend:
-    path = str(settings.home / "store.sqlite")
+    path = str(settings.home / SQLITE_FILE)
     url = sa.URL.create("sqlite", database=path)
-    engine = sa.create_engine(url, connect_args={"timeout": _WRITER_WAIT_SECONDS}, max_overflow=-1)
+    engine = sa.create_engine(
+        url, connect_args={"timeout": _READER_WAIT_SECONDS}, max_overflow=-1, hide_parameters=True
+    )
     sa.event.listen(engine, "connect", _configure_sqlite)
-    return Backend(engine, path, "BEGIN", "BEGIN IMMEDIATE")
+    return Backend(engine, path, "BEGIN", _begin_writing_sqlite)
 
 
 def postgresql(settings: Settings) -> Backend:
@@ -48,11 +53,16 @@ def postgresql(settings: Settings) -> Backend:
     )
     local = "; ".join(f"SET LOCAL {one}" for one in (f'search_path = "{settings.namespace}"', *_BY_KEY))
     turn = f"SELECT pg_advisory_xact_lock({crc32(f'tenderlens {settings.namespace}'.encode())})"
+
+    def begin_writing(connection: sa.Connection, wait: int) -> None:
+        begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+        connection.exec_driver_sql(f"{begin}; {local}; SET LOCAL lock_timeout = {wait}; {turn}")
+
     return Backend(
         engine,
         url.set(query={}).render_as_string(hide_password=True),
         f"BEGIN ISOLATION LEVEL REPEATABLE READ; {local}",
-        f"BEGIN ISOLATION LEVEL READ COMMITTED; {local}; SET LOCAL lock_timeout = '{_WRITER_WAIT_SECONDS}s'; {turn}",
+        begin_writing,
         settings.namespace,
     )
 
@@ -79,6 +89,19 @@ def is_denial(error: sa.exc.DatabaseError) -> bool:
     return getattr(error.orig, "sqlstate", None) == _DENIED
 
 
+def is_busy(error: sa.exc.DatabaseError) -> bool:
+    name = getattr(error.orig, "sqlite_errorname", "")
+    return name.startswith("SQLITE_BUSY") or getattr(error.orig, "sqlstate", None) == _LOCKED
+
+
+def advice(error: sa.exc.DatabaseError) -> str:
+    """SQLite's own words for these say nothing of the cure."""
+    name = getattr(error.orig, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return " Put a backup into a new home with `tenderlens restore`."
+    return " Check whether its disk is full." if name.startswith("SQLITE_IOERR") else ""
+
+
 def is_bad_value(error: sa.exc.DatabaseError) -> bool:
     """Such as text with a NUL, or a key too long for an index."""
     return isinstance(error, sa.exc.DataError) or getattr(error.orig, "sqlstate", None) == _TOO_LARGE
@@ -96,6 +119,14 @@ def _postgresql_url(text: str) -> sa.URL:
             "written as %40."
         )
     return url
+
+
+def _begin_writing_sqlite(connection: sa.Connection, wait: int) -> None:
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait}")
+    try:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_SECONDS * 1_000}")
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

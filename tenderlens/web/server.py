@@ -1,5 +1,6 @@
 """`serve`: Granian's workers answer requests, while this process loads sources and keeps the index up to date."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -15,12 +16,16 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
+from tenderlens import logs
+from tenderlens.counters import Counters
 from tenderlens.errors import TenderlensError, UnavailableError
 from tenderlens.settings import Settings
 
 _MOST_WORKERS = 8
 _THREADS, _WAITING_THREADS = 2, 8
 """For each worker: with everything in process, and where requests wait for another server."""
+_LOG_AS_WE_DO = {"handlers": {}, "loggers": {"_granian": {"propagate": True}}}
+_log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, announce: Callable[[str], None], start_up: Callable[[], None]) -> None:
@@ -29,8 +34,11 @@ def serve(settings: Settings, announce: Callable[[str], None], start_up: Callabl
     from tenderlens.service.following import Follower
 
     family, *_, address = _resolved(settings)
+    logs.configure(settings)
     follower = Follower(settings, store.Tenders(store.Database(settings)))
     loading = multiprocessing.get_context("spawn").RawValue(c_bool, True)
+    workers = settings.workers or min(os.cpu_count() or 1, _MOST_WORKERS)
+    counters = Counters(workers, settings.home)
     failures: list[BaseException] = []
 
     def start() -> None:
@@ -52,20 +60,22 @@ def serve(settings: Settings, announce: Callable[[str], None], start_up: Callabl
         port=settings.port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
-        workers=settings.workers or min(os.cpu_count() or 1, _MOST_WORKERS),
+        workers=workers,
         blocking_threads=_WAITING_THREADS if settings.search_url or settings.database_url else _THREADS,
         websockets=False,
         log_level=LogLevels.error,
+        log_dictconfig=_LOG_AS_WE_DO,
         respawn_failed_workers=True,
         workers_kill_timeout=10,
     )
     server.on_startup(started)
     try:
-        server.serve(target_loader=partial(_worker_app, settings, loading), wrap_loader=False)
+        server.serve(target_loader=partial(_worker_app, settings, loading, counters), wrap_loader=False)
     finally:
         follower.stop()
     if failures:
         raise failures[0]
+    _log.info("Stopped.")
 
 
 def _resolved(settings: Settings) -> tuple[Any, ...]:
@@ -81,17 +91,18 @@ def _resolved(settings: Settings) -> tuple[Any, ...]:
     return found
 
 
-def _worker_app(settings: Settings, loading: c_bool) -> Callable[..., Any]:
+def _worker_app(settings: Settings, loading: c_bool, counters: Counters) -> Callable[..., Any]:
     # A request's arrays are tiny, and every core has a worker already.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     import gc
 
-    from tenderlens.service import Tenderlens
+    from tenderlens.service import Tenderlens, children
     from tenderlens.web.app import create_app
 
+    children.settle(settings)
     lens = Tenderlens(settings, followed=True)
     with suppress(TenderlensError):  # requests will say so
         lens.snapshot()
-    app = create_app(lens, lambda: loading.value)
+    app = create_app(lens, lambda: loading.value, counters)
     gc.freeze()  # or each full collection walks all of the imported code
     return app
