@@ -43,6 +43,11 @@ class RecordRequest(Ranked, frozen=True, kw_only=True):
     as_of: AsOf = ""
 
 
+class EvaluateRequest(Request, frozen=True, kw_only=True):
+    cut: Annotated[str, Meta(description="The date to split at. By default, a fifth of the tenders come later.")] = ""
+    queries: Annotated[int, Meta(ge=10, le=10_000, description="The most queries for each task.")] = 500
+
+
 class Interests(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What a vendor says of itself. Any one of these is enough for a feed."""
 

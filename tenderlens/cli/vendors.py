@@ -1,4 +1,4 @@
-"""`feed`, `suppliers`, `invite` and `alerts`."""
+"""`feed`, `suppliers`, `invite`, `alerts` and `evaluate`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 from tenderlens.cli.options import format_option, home_option, opened, request_options
 from tenderlens.cli.output import printable, show
-from tenderlens.vendors import DirectoryRequest, FeedRequest, InviteRequest
+from tenderlens.vendors import DirectoryRequest, EvaluateRequest, FeedRequest, InviteRequest
 
 
 @click.command()
@@ -44,6 +44,23 @@ def invite(id: str, format_: str, home: Path | None, **parameters: Any) -> None:
     with opened(home) as lens:
         page = lens.suppliers.invite(id, **parameters)
     show(page, format_, ["id", "title", "score", "reasons"])
+
+
+@click.command()
+@request_options(EvaluateRequest)
+@format_option
+@home_option
+def evaluate(format_: str, home: Path | None, **parameters: Any) -> None:
+    """Back-test the rankings on the stored tenders, split in time, beside plain TF-IDF and popularity."""
+    from tenderlens.service import evaluation
+
+    with opened(home) as lens:
+        result = evaluation.evaluate(lens, **parameters)
+    columns = ["task", "measure", "queries", "tenderlens", "tfidf", "popularity", "gain", "margin"]
+    show(result, format_, columns, result.scores)
+    click.echo(f"Learned from {result.past:,} tenders before {result.cut}, and tested on {result.later:,}.", err=True)
+    if untested := [score.task for score in result.scores if score.tenderlens is None]:
+        click.echo(f"Too few later tenders have categories or awards to test: {', '.join(untested)}.", err=True)
 
 
 @click.group()
