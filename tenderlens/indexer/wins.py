@@ -22,7 +22,6 @@ from tenderlens.tender import Award
 _ROW, _ID, _SOURCED_ID, _NAME, _DATE, _CURRENCY, _START, _END = range(8)
 _AWARD = msgspec.msgpack.Decoder(Award)
 _LOW_BITS = 0xFFFFFFFF
-_FEW_WINS = 10
 
 
 def append(columns: Appender, versions: Sequence[Version]) -> None:
@@ -90,18 +89,11 @@ class Tally:
 
     def __init__(self, suppliers: Array, keys: Array) -> None:
         self._pairs = np.sort(suppliers << 32 | keys & _LOW_BITS)
-        self._keys = np.sort(keys)
 
     def count(self, suppliers: Array | int, keys: Array | int) -> Array:
         pairs = suppliers << 32 | keys & _LOW_BITS
         counts: Array = (self._pairs.searchsorted(pairs, "right") - self._pairs.searchsorted(pairs)) * (keys != 0)
         return counts
-
-    def share(self, suppliers: Array | int, keys: Array | int) -> Array:
-        """The root of the supplier's share of a key's wins, less where the key has few."""
-        totals = self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
-        shares: Array = np.sqrt(self.count(suppliers, keys) / (totals + _FEW_WINS))
-        return shares
 
 
 class Wins:
@@ -143,15 +135,27 @@ class Wins:
 
     def find(self, id_or_name: str) -> int | None:
         """By id, or by any spelling of a name that only one supplier has."""
-        wanted = fingerprint(id_or_name)
-        if (place := int(self._keys.searchsorted(wanted))) < len(self._keys) and self._keys[place] == wanted:
-            return place
-        named = np.unique(self.winners[self._facts[self.known, _NAME] == fingerprint(name_key(id_or_name))])
-        return int(named[0]) if len(named) == 1 else None
+        if (supplier := _place_of(fingerprint(id_or_name), self._keys)) is not None:
+            return supplier
+        names, bearers = self._bearers
+        place = _place_of(fingerprint(name_key(id_or_name)), names)
+        return None if place is None else _place_of(bearers[place], self._keys)
+
+    @cached_property
+    def _bearers(self) -> tuple[Array, Array]:
+        names, name_of = np.unique(self._facts[self.known, _NAME], return_inverse=True)
+        return names, _sole_keys(len(names), name_of, self._keys[self.winners])
 
     @cached_property
     def with_buyer(self) -> Tally:
         return Tally(self.suppliers, self._catalogue.facts[self.rows, BUYER])
+
+    @cached_property
+    def buyer_totals(self) -> Array:
+        """For each row of the catalogue, how many wins its buyer has given."""
+        buyers, buyer_of = np.unique(self._catalogue.facts[:, BUYER], return_inverse=True)
+        totals: Array = np.bincount(buyer_of[self.rows], minlength=len(buyers)).astype(np.float32)[buyer_of]
+        return totals
 
     @cached_property
     def in_region(self) -> Tally:
@@ -203,7 +207,18 @@ def _identities(facts: Array) -> Array:
     keys: Array = np.where(keeps | np.isin(sourced, agreeing), ids, sourced)
 
     distinct, name_of = np.unique(names, return_inverse=True)
-    lowest, highest = (np.full(len(distinct), bound) for bound in (np.iinfo(np.int64).max, np.iinfo(np.int64).min))
-    np.minimum.at(lowest, name_of[ids != 0], keys[ids != 0])
-    np.maximum.at(highest, name_of[ids != 0], keys[ids != 0])
-    return np.where(ids != 0, keys, np.where(lowest == highest, lowest, distinct)[name_of])
+    sole = _sole_keys(len(distinct), name_of[ids != 0], keys[ids != 0])
+    return np.where(ids != 0, keys, np.where(sole != 0, sole, distinct)[name_of])
+
+
+def _sole_keys(count: int, groups: Array, keys: Array) -> Array:
+    """For each of so many groups, the key that all its items have, or 0."""
+    sole = np.zeros(count, np.int64)
+    sole[groups] = keys
+    sole[groups[sole[groups] != keys]] = 0
+    return sole
+
+
+def _place_of(key: int, ordered: Array) -> int | None:
+    place = int(ordered.searchsorted(key))
+    return place if place < len(ordered) and ordered[place] == key else None

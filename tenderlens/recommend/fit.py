@@ -5,57 +5,72 @@ from functools import cached_property
 
 import numpy as np
 
+from tenderlens.analyzers import split
 from tenderlens.clauses import Clause
-from tenderlens.indexer.arrays import Array
-from tenderlens.indexer.catalogue import BUYER, NUMBER, PROCUREMENT, PUBLISHED, REGION
+from tenderlens.indexer.arrays import Array, unit
+from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, MAGNITUDES_A_DECADE, NUMBER, PUBLISHED, REGION
+from tenderlens.indexer.engines import Matches
 from tenderlens.indexer.models import Vectors
 from tenderlens.indexer.models.models import WEIGHT_SCALE
+from tenderlens.indexer.supplier_names import name_key
 from tenderlens.indexer.wins import Wins
-from tenderlens.recommend.blend import Signal, weighting
+from tenderlens.recommend.examples import Comparison, Examples
+from tenderlens.recommend.feed_reasons import resemblance
 from tenderlens.recommend.market import Market, Vendor
 from tenderlens.recommend.paging import Tier
 from tenderlens.recommend.peers import Peers, top_topics
-from tenderlens.recommend.portrait import MOST_DISMISSED, Examples, coded
+from tenderlens.recommend.portrait import MOST_DISMISSED, coded
 from tenderlens.recommend.query import read_query
-from tenderlens.recommend.turns import with_turns
+from tenderlens.recommend.subject import CLOSE, RELATED
+from tenderlens.recommend.turns import each_in_turn
 
 
 class Fit(IntEnum):
-    """Each runs from 0 to about 1."""
+    """Each runs from 0 to about 1. The first nine come from a supplier's wins."""
 
-    LIKENESS = 0
-    """To the vendor's examples: a soft maximum, so that several close ones count for more than one."""
-    LIKELY_WINNER = 1
-    BUYER = 2
-    """How much of what this buyer awards goes to the vendor."""
-    REGION = 3
-    PROPENSITY = 4
-    KEYWORD = 5
-    CATEGORY = 6
-    DISMISSED = 7
+    LIKE_WINS = 0
+    OWN_WORDS = 1
+    """It has words whose tenders mostly go to the vendor."""
+    OWN_NAME = 2
+    LIKELY_WINNER = 3
+    NO_FAVOURITE = 4
+    KNOWN_BUYER = 5
+    MAIN_BUYER = 6
+    SMALL_BUYER = 7
+    REGION = 8
+    PROPENSITY = 9
+    LIKE_INTERESTS = 10
+    KEYWORD = 11
+    CATEGORY = 12
+    DISMISSED = 13
 
 
-PAIR = weighting(
-    {
-        Signal.TERMS: 1.6,
-        Signal.MEANING: 1.2,
-        Signal.CATEGORIES: 1.4,
-        Signal.SUPPLIERS: 2.0,
-        Signal.TOPICS: 0.1,
-        Signal.BUYER: 0.4,
-        Signal.REGION: 0.2,
-        Signal.VALUE: 0.2,
-    }
-)
-SOFTNESS = 0.08
-WEIGHTS = np.array([1, 0.3, 0.1, 0.05, 0.03, 0.3, 0.15, -1], np.float32)
-RELATED, CLOSE = 0.08, 0.2
-"""The likeness of content that earns a place in a feed, and that earns an alert or a line's turn."""
-_SCORED_WHOLE, _NEIGHBOURS, _OF_BUYERS, _STATED = 300, 200, 60, 100
-_BUYERS, _BUYER_ROWS = 8, 2_000
+# Those for wins are log-odds of winning, fitted as docs/vendors.md describes. The rest are set by hand beside them.
+_CATEGORIES, _MEANING, _VALUE = 1.0, 1.1, 0.6
+_SHARPNESS = _CATEGORIES + _MEANING + _VALUE
+_ODDS = {
+    Fit.LIKE_WINS: 2.7 * _SHARPNESS,
+    Fit.OWN_WORDS: 4.0,
+    Fit.OWN_NAME: 2.4,
+    Fit.LIKELY_WINNER: 1.9,
+    Fit.NO_FAVOURITE: 1.6,
+    Fit.KNOWN_BUYER: 0.65,
+    Fit.MAIN_BUYER: 0.8,
+    Fit.SMALL_BUYER: 0.7,
+    Fit.REGION: 1.5,
+    Fit.PROPENSITY: 0.3,
+    Fit.LIKE_INTERESTS: 12,
+    Fit.KEYWORD: 4,
+    Fit.CATEGORY: 3,
+    Fit.DISMISSED: -14,
+}
+WEIGHTS = np.array([_ODDS[signal] / 20 for signal in Fit])
+_SCORED_WHOLE, _NEIGHBOURS, _OF_BUYERS, _WORDED, _STATED = 300, 160, 60, 40, 100
+_BUYERS, _BUYER_ROWS = 6, 2_000
+_TELLING = 0.4
+_NAMED = ("keyword", "category")
 _POPULAR = 2
 """How many times an even share of the topics."""
-_TURNS = 3
 
 
 class Fitting:
@@ -73,94 +88,130 @@ class Fitting:
         return self._wins.of_procurement.count(self._supplier, procurements) > 0
 
     def popularity(self, row: int) -> str:
-        own = self.market.snapshot.curation().topic_names
-        return f"popular with vendors like you: {self.market.models.topics.name(self.market.topics[row], own)}"
+        topic = self.market.models.topics.name(self.market.topics[row], self._topic_names)
+        return f"popular with vendors like you: {topic}"
 
     def ranking(self, reach: int, strong: bool = False) -> Tier:
         """More `reach` tries more candidates. With `strong`, only close matches are kept."""
         market, portrait = self.market, self.portrait
         stated = self._stated(_STATED * reach)
-        rows = self.candidates(reach, [found for _, _, found in stated])
+        rows = self._candidates(reach, [found for _, _, found in stated])
         facts, vectors = market.catalogue.facts.take(rows, 0), market.vectors.take(rows)
-        signals = self.record_signals(rows, facts, vectors)
+        signals = np.zeros((len(rows), len(Fit)), np.float32)
+        shares = self.propensities[market.topics[rows]]
+        signals[:, Fit.PROPENSITY] = np.sqrt(shares)
         closest, nearest = np.zeros(len(rows), np.float32), np.zeros(len(rows), np.int64)
         if portrait.examples:
-            content = portrait.laid_out.compare(vectors, PAIR) * portrait.strengths
-            pairs = content + portrait.laid_out.agree(facts, PAIR)
-            signals[:, Fit.LIKENESS] = SOFTNESS * np.log(np.exp(pairs / SOFTNESS).mean(1))
-            closest, nearest = content.max(1), (content + pairs).argmax(1)
-        if self._dismissed:
-            unwanted = self._dismissed.compare(vectors, PAIR).max(1)
-            signals[:, Fit.DISMISSED] = np.maximum(unwanted - RELATED, 0) * unwanted / (unwanted + closest + 1e-9)
+            comparison = portrait.laid_out.compare(vectors)
+            alike = comparison.subject * portrait.strengths
+            nearest = alike.argmax(1)
+            closest = alike[np.arange(len(rows)), nearest]
+            signals[:, Fit.LIKE_INTERESTS] = alike[:, portrait.wins :].max(1, initial=0)
+            if self._supplier is not None:
+                self._add_wins(signals, self._supplier, rows, facts, vectors, comparison)
+        if self._dismissed:  # it counts for little against a tender that is more like something wanted
+            unwanted = self._dismissed.compare(vectors).subject.max(1).clip(RELATED)
+            signals[:, Fit.DISMISSED] = (unwanted - RELATED) * unwanted / (unwanted + closest.clip(0))
         matched = [np.isin(rows, found) for _, _, found in stated]
         for (signal, _, _), found in zip(stated, matched, strict=True):
             signals[found, signal] = 1
 
         named = signals[:, Fit.KEYWORD] + signals[:, Fit.CATEGORY] > 0
-        close = (named | (closest >= CLOSE)) & (signals[:, Fit.DISMISSED] < closest / 2 + named)
-        popular = self.propensities[market.topics[rows]] >= self._popular
-        kept = close if strong else named | (closest >= RELATED) | (signals[:, Fit.BUYER] > 0) | popular
-        scores = np.rint(signals @ (WEIGHTS * 1e5)).astype(np.float64) / 1e5
+        close = named | (closest - signals[:, Fit.DISMISSED] >= CLOSE)
+        popular = shares >= self._popular
+        scores = (signals @ WEIGHTS).round(5)
         order = np.lexsort((facts[:, NUMBER], -facts[:, PUBLISHED], -scores))
         if portrait.examples or stated or (strong and not self._limited):
-            order = order[kept[order]]
-        ordered_scores = scores[order]
+            tied = signals[:, [Fit.KNOWN_BUYER, Fit.LIKELY_WINNER]].any(1) | (signals[:, Fit.OWN_WORDS] >= _TELLING)
+            order = order[(close if strong else named | (closest >= RELATED) | tied | popular)[order]]
+        ordered_scores = scores[order].clip(0)
         if portrait.examples:
-            order = order[_each_line_in_turn(np.where(close, portrait.lines[nearest], -1)[order])]
+            order = order[each_in_turn(np.where(close, portrait.lines[nearest], -1)[order])]
 
-        def explain(places: list[int]) -> list[list[str]]:
-            found = []
-            for place in places:
-                reasons = [reason for (_, reason, _), has in zip(stated, matched, strict=True) if has[place]][:3]
-                if closest[place] >= RELATED:
-                    reasons += self._likeness(int(nearest[place]), facts[place], vectors.slots[place], bool(reasons))
-                if signals[place, Fit.BUYER] and not any(reason.endswith("this buyer") for reason in reasons):
-                    reasons.append("you have won from this buyer")
-                if popular[place] and not close[place]:
-                    reasons.append(self.popularity(rows[place]))
-                found.append(reasons or ["within your regions and values" if self._limited else "recent"])
-            return found
+        def reasons_for(at: int) -> list[str]:
+            reasons = [reason for (_, reason, _), has in zip(stated, matched, strict=True) if has[at]][:3]
+            if closest[at] >= RELATED and not (reasons and portrait.examples[nearest[at]].origin in _NAMED):
+                reasons.append(resemblance(portrait, nearest[at], closest[at], facts[at], vectors.slots[at], market))
+            if signals[at, Fit.KNOWN_BUYER] and not (reasons and reasons[-1].endswith("this buyer")):
+                reasons.append("you have won from this buyer")
+            if not close[at]:
+                reasons += ["shares rare words with your wins"] if signals[at, Fit.OWN_WORDS] >= _TELLING else []
+                reasons += [self.popularity(rows[at])] if popular[at] else []
+            if not reasons and signals[at, Fit.LIKELY_WINNER]:
+                return ["you are among its likelier winners"]
+            return reasons or ["within your regions and values" if self._limited else "recent"]
 
-        return Tier(facts, order, ordered_scores, explain, self.selection.count - len(rows))
+        beyond = self.selection.count - len(rows)
+        return Tier(facts, order, ordered_scores, lambda places: list(map(reasons_for, places)), beyond)
 
-    def candidates(self, reach: int, stated: list[Array]) -> Array:
+    def _candidates(self, reach: int, stated: list[Array]) -> Array:
         """Neighbours of each line of work, its buyers' latest tenders, and those with its words or codes."""
-        market, allowed = self.market, self.selection.allowed
+        market, portrait, allowed = self.market, self.portrait, self.selection.allowed
         if self.selection.count <= _SCORED_WHOLE * reach:
             return np.flatnonzero(allowed)
-        if not self.portrait.examples:
+        if not portrait.examples:
             rows = np.flatnonzero(allowed)
             order = np.lexsort((-market.catalogue.facts[rows, PUBLISHED], -self.propensities[market.topics[rows]]))
             return np.unique(np.concatenate([rows[order[: _SCORED_WHOLE * reach]], *stated]))
-        found, probes = list(stated), self.portrait.probes
-        for probe, share in probes:
-            count = round(_NEIGHBOURS * reach * (share + 1 / len(probes)) / 2)
+        found = list(stated)
+        for probe, share in portrait.probes:
+            count = round(_NEIGHBOURS * reach * (share + 1 / len(portrait.probes)) / 2)
             found.append(market.snapshot.nearest("blend", probe, self._clause, count))
-        buyers = list(filter(None, dict.fromkeys(self.portrait.laid_out.facts[:, BUYER].tolist())))[:_BUYERS]
+        if portrait.own_words:
+            found.append(self._rows(market.snapshot.engine.like(portrait.own_words, self._clause, _WORDED * reach)))
+        buyers = list(filter(None, dict.fromkeys(portrait.laid_out.facts[:, BUYER].tolist())))[:_BUYERS]
         for buyer in buyers:
             rows = market.rows_of_buyer(buyer)[-_BUYER_ROWS:]
             found.append(rows[allowed[rows]][-(_OF_BUYERS * reach // len(buyers)) :])
         return np.unique(np.concatenate(found))
 
-    def record_signals(self, rows: Array, facts: Array, vectors: Vectors) -> Array:
-        """The signals that need no example."""
-        market, wins, supplier = self.market, self._wins, self._supplier
-        signals = np.zeros((len(rows), len(Fit)), np.float32)
-        signals[:, Fit.PROPENSITY] = np.sqrt(self.propensities[market.topics[rows]])
-        if supplier is not None:
-            known = wins.supplier(supplier)
-            if slot := market.supplier_slots.get(known.id) or market.supplier_slots.get(known.name):
-                block = market.models.columns["suppliers"]
-                chances = (vectors.slots[:, block] == slot) * vectors.weights[:, block]
-                signals[:, Fit.LIKELY_WINNER] = chances.sum(1) / WEIGHT_SCALE
-            signals[:, Fit.BUYER] = wins.with_buyer.share(supplier, facts[:, BUYER])
+    def _add_wins(
+        self, signals: Array, supplier: int, rows: Array, facts: Array, vectors: Vectors, comparison: Comparison
+    ) -> None:
+        portrait, wins, models = self.portrait, self._wins, self.market.models
+        won, own = slice(portrait.wins), portrait.laid_out.facts[: portrait.wins]
+        pairs = _CATEGORIES * comparison.categories[:, won] + _MEANING * comparison.meaning[:, won].clip(0)
+        if own[:, CURRENCY].any():
+            apart = np.abs(facts[:, MAGNITUDE, None].astype(np.float32) - own[:, MAGNITUDE].astype(np.float32))
+            comparable = (facts[:, CURRENCY, None] == own[:, CURRENCY]) & (own[:, CURRENCY] != 0)
+            pairs += _VALUE * np.exp(apart * (-2 / MAGNITUDES_A_DECADE)) * comparable
+        signals[:, Fit.LIKE_WINS] = np.log(np.exp(pairs).mean(1)) / _SHARPNESS
+        signals[:, Fit.OWN_WORDS] = np.log1p(20 * portrait.word_shares.take(comparison.places).sum(1)) / 3
+
+        vocabulary, words, analyzer = models.vocabulary, models.columns["terms"], self.market.snapshot.analyzer
+        name = analyzer.terms(split(name_key(wins.supplier(supplier).name)), self.market.snapshot.languages[0])
+        slots = [vocabulary.numbers[term] for term in set(name) if term in vocabulary.numbers]
+        for slot, weight in zip(slots, (unit(vocabulary.idf[slots]) / WEIGHT_SCALE).tolist(), strict=True):
+            having, column = np.nonzero(vectors.slots[:, words] == slot)
+            signals[having, Fit.OWN_NAME] += vectors.weights[having, column] * weight
+
+        block = models.columns["suppliers"]
+        signals[:, Fit.NO_FAVOURITE] = 1 - vectors.weights[:, block.start] / WEIGHT_SCALE
+        for label in np.flatnonzero(self.market.classified(wins) == supplier).tolist():
+            having, column = np.nonzero(vectors.slots[:, block] == models.slots["suppliers"].start + label)
+            signals[having, Fit.LIKELY_WINNER] = np.sqrt(vectors.weights[having, block.start + column] / WEIGHT_SCALE)
+
+        from_buyer = wins.with_buyer.count(supplier, facts[:, BUYER])
+        signals[:, Fit.KNOWN_BUYER] = from_buyer > 0
+        signals[:, Fit.MAIN_BUYER] = np.sqrt(from_buyer / wins.counts[supplier])
+        signals[:, Fit.SMALL_BUYER] = 1 - np.log1p(wins.buyer_totals[rows]) / 7
+        if own[:, REGION].any():
             signals[:, Fit.REGION] = np.sqrt(wins.in_region.count(supplier, facts[:, REGION]) / wins.counts[supplier])
-        return signals
+
+    def _rows(self, matches: Matches) -> Array:
+        """An engine can be a moment ahead of the catalogue."""
+        rows = self.market.live_rows(tuple(matches.numbers))
+        allowed: Array = rows[self.selection.allowed[rows]]
+        return allowed
 
     @property
     def _limited(self) -> bool:
         interests = self._vendor.interests
         return bool(interests.regions) or interests.value_min is not None or interests.value_max is not None
+
+    @cached_property
+    def _topic_names(self) -> dict[str, str]:
+        return self.market.snapshot.curation().topic_names
 
     @cached_property
     def _dismissed(self) -> Examples | None:
@@ -174,36 +225,9 @@ class Fitting:
         snapshot, interests, stated = self.market.snapshot, self._vendor.interests, []
         for keyword in interests.keywords:
             if (keywords := read_query(keyword, snapshot).keywords).words or keywords.phrases:
-                rows = self.market.live_rows(tuple(snapshot.engine.search(keywords, self._clause, most).numbers))
-                stated.append((Fit.KEYWORD, f"has your words: {keyword}", rows[self.selection.allowed[rows]]))
+                rows = self._rows(snapshot.engine.search(keywords, self._clause, most))
+                stated.append((Fit.KEYWORD, f"has your words: {keyword}", rows))
         for category in interests.categories:
             rows = np.flatnonzero(self.selection.allowed & snapshot.catalogue.passing(coded(category)))
             stated.append((Fit.CATEGORY, f"in your category {category}", rows[-most:]))
         return stated
-
-    def _likeness(self, nearest: int, facts: Array, slots: Array, explained: bool) -> list[str]:
-        example, laid_out = self.portrait.examples[nearest], self.portrait.laid_out
-        if example.origin in ("won", "saved", "opened"):
-            own = laid_out.facts[nearest].tolist()
-            buyer = " for this buyer" if example.origin == "won" and own[BUYER] == facts[BUYER] != 0 else ""
-            if own[PROCUREMENT] == facts[PROCUREMENT]:
-                return [f"you {example.origin} this"]
-            return [f"like “{self.market.catalogue.card(own).hit.title}”, which you {example.origin}{buyer}"]
-        if example.origin != "described":
-            return [] if explained else [f"related to your {example.origin} {example.text}"]
-        vocabulary = self.market.models.vocabulary
-        written = set(laid_out.vectors.slots[nearest, : vocabulary.width].tolist()) - {0}
-        shared = [vocabulary.forms[slot] for slot in slots[: vocabulary.width].tolist() if slot in written][:3]
-        return [f"shares with your description: {', '.join(shared)}" if shared else "close to your description"]
-
-
-def _each_line_in_turn(lines: Array) -> Array:
-    """Given each ranked tender's line, or -1: an order in which every line's best few come early."""
-    present = list(dict.fromkeys(lines[lines >= 0].tolist()))
-    span = max(2 * len(present), 4)
-    turns = [
-        (rank, turn * span * 2 + min(2 * place, place + 4))
-        for place, line in enumerate(present)
-        for turn, rank in enumerate(np.flatnonzero(lines == line)[:_TURNS].tolist())
-    ]
-    return with_turns(len(lines), turns)

@@ -14,6 +14,7 @@ from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.recommend.contracts import contract, sliced
 from tenderlens.recommend.market import Market, horizon_of
 from tenderlens.recommend.similar import Seed
+from tenderlens.recommend.subject import CLOSE, subject
 from tenderlens.recommend.turns import with_turns
 from tenderlens.results import Page
 from tenderlens.vendors import Invitee, InviteRequest, Prices, PricesRequest
@@ -32,29 +33,40 @@ class Merit(IntEnum):
     RECENCY = 6
 
 
-PAIR = weighting(
-    {
-        Signal.TERMS: 1.6,
-        Signal.MEANING: 1.2,
-        Signal.CATEGORIES: 1.4,
-        Signal.SUPPLIERS: 2.0,
-        Signal.TOPICS: 0.1,
-        Signal.BUYER: 0.4,
-        Signal.REGION: 0.2,
-        Signal.VALUE: 0.2,
-    }
-)
-SOFTNESS = 0.08
-WEIGHTS = np.array([1, 0.2, 0.1, 0.05, 0.02, 0.02, 0.05], np.float32)
-SUBJECT = weighting({Signal.TERMS: 1.6, Signal.MEANING: 1.6, Signal.CATEGORIES: 1})
-"""What is bought, whoever buys it and for however much."""
-RELATED, CAPABLE, COMPARABLE = 0.08, 0.25, 0.35
-"""How alike in subject a win must be to count at all, to earn a newcomer its turn, and to say anything of prices."""
+# Log-odds of winning, fitted as docs/vendors.md describes.
+_PAIR = {
+    Signal.TERMS: 2.4,
+    Signal.TOPICS: 0.8,
+    Signal.CATEGORIES: 2.5,
+    Signal.MEANING: 4.8,
+    Signal.BUYER: 0.3,
+    Signal.VALUE: 1.0,
+}
+_SHARPNESS = sum(_PAIR.values())
+PAIR = weighting(_PAIR)
+_ODDS = {
+    Merit.LIKENESS: 0.8 * _SHARPNESS,
+    Merit.LIKELY_WINNER: 0.85,
+    Merit.BUYER: 0.95,
+    Merit.REGION: 1.3,
+    Merit.SIZE: 1.3,
+    Merit.EXPERIENCE: 0.2,
+    Merit.RECENCY: 1.5,
+}
+WEIGHTS = np.array([_ODDS[merit] / sum(_ODDS.values()) for merit in Merit])
 MOST_INVITED = 100
-_NEIGHBOURS, _OF_BUYER, _EFFORT = 150, 60, 2
+_NEIGHBOURS, _OF_BUYER, _EFFORT = 120, 40, 2
+_BUYER_ROWS = 2_000
+_FAINT = 0.05
+"""A win less alike than this is no evidence."""
 _NEWCOMER_PLACES = (6, 9)
 _CONTRACTS, _PRICED, _PRICES_SHOWN = 3, 50, 10
 _YEAR = 365 * DAY
+
+
+def subject_of(candidates: Candidates, market: Market) -> Array:
+    signals = candidates.signals
+    return subject(signals[:, Signal.TERMS], signals[:, Signal.MEANING], signals[:, Signal.CATEGORIES], market.models)
 
 
 def precedents(seed: Seed, horizon: int, market: Market) -> Candidates:
@@ -64,7 +76,7 @@ def precedents(seed: Seed, horizon: int, market: Market) -> Candidates:
         decided: Clause = AllOf((Between("decided_at", high=min(horizon, NEVER - 1)), Between("superseded_at", NEVER)))
         found.append(snapshot.nearest("blend", seed.probe, decided, _NEIGHBOURS, _EFFORT))
         if buyer := seed.traits[0]:
-            rows = market.rows_of_buyer(buyer)
+            rows = market.rows_of_buyer(buyer)[-_BUYER_ROWS:]
             found.append(rows[snapshot.selection(decided).allowed[rows]][-_OF_BUYER:])
     rows = np.unique(np.concatenate(found))
     candidates = Candidates(snapshot, rows[market.catalogue.facts[rows, PROCUREMENT] != seed.procurement], seed.probe)
@@ -73,16 +85,14 @@ def precedents(seed: Seed, horizon: int, market: Market) -> Candidates:
 
 
 def record_signals(suppliers: Array, seed: Seed, wins: Wins, market: Market) -> Array:
-    """The signals that need no precedent."""
-    buyer, region, currency, magnitude = seed.traits
+    """What a supplier's whole record says, its history with the buyer aside."""
+    _, region, currency, magnitude = seed.traits
     signals = np.zeros((len(suppliers), len(Merit)), np.float32)
     counts = wins.counts[suppliers]
     if seed.probe and market.models.suppliers:
         block, first = market.models.columns["suppliers"], market.models.slots["suppliers"].start
-        for slot, chance in zip(seed.probe.slots[block].tolist(), seed.probe.weights[block].tolist(), strict=True):
-            if chance and (likely := wins.find(market.models.suppliers.labels[slot - first])) is not None:
-                signals[suppliers == likely, Merit.LIKELY_WINNER] = chance
-    signals[:, Merit.BUYER] = wins.with_buyer.share(suppliers, buyer)
+        likely = market.classified(wins)[(seed.probe.slots[block] - first).clip(0)]
+        signals[:, Merit.LIKELY_WINNER] = (suppliers[:, None] == likely) @ seed.probe.weights[block]
     signals[:, Merit.REGION] = np.sqrt(wins.in_region.count(suppliers, region) / counts)
     if currency:
         currencies, magnitudes = wins.usual_size
@@ -98,27 +108,26 @@ def invite(seed: Seed, request: InviteRequest, market: Market) -> Page[Invitee]:
     if not len((wins := market.snapshot.awards.wins(horizon)).rows):
         return Page(total=0, next=None, results=[])
     candidates = precedents(seed, horizon, market)
-    subject = candidates.signals @ SUBJECT
-    related = np.flatnonzero(subject >= RELATED)
+    alike = subject_of(candidates, market)
+    related = np.flatnonzero(alike >= _FAINT)
     won, owners = wins.at(candidates.rows[related])
-    pairs, subject = (candidates.signals @ PAIR)[related[owners]], subject[related[owners]]
+    pairs, alike = (candidates.signals @ PAIR)[related[owners]], alike[related[owners]]
     suppliers, winner_of = np.unique(wins.suppliers[won], return_inverse=True)
-    signals = record_signals(suppliers, seed, wins, market)
-    signals[:, Merit.LIKENESS] = SOFTNESS * np.log(np.bincount(winner_of, np.exp(pairs / SOFTNESS)))
-    scores = np.rint(signals @ (WEIGHTS * 1e5)).astype(np.float64) / 1e5
-
-    buyer = seed.traits[0]
-    from_buyer = wins.with_buyer.count(suppliers, buyer)
+    from_buyer = wins.with_buyer.count(suppliers, buyer := seed.traits[0])
     if buyer:
         from_buyer -= wins.of_procurement.count(suppliers, seed.procurement)
-    similar = np.bincount(winner_of, subject >= CAPABLE, len(suppliers)).astype(int)
+    signals = record_signals(suppliers, seed, wins, market)
+    signals[:, Merit.LIKENESS] = np.log(np.bincount(winner_of, np.exp(pairs * _SHARPNESS))) / _SHARPNESS
+    signals[:, Merit.BUYER] = from_buyer > 0
+    scores = (signals @ WEIGHTS).round(5)
+    similar = np.bincount(winner_of, alike >= CLOSE, len(suppliers)).astype(int)
     order = np.argsort(-scores, kind="stable")
     if request.new_to_buyer is not None:
         order = order[(from_buyer[order] == 0) == request.new_to_buyer]
     ordered_scores = scores[order].tolist()
     newcomers = np.flatnonzero((from_buyer[order] == 0) & (similar[order] > 0)).tolist()
     order = order[with_turns(len(order), zip(newcomers, _NEWCOMER_PLACES, strict=False))][:MOST_INVITED]
-    by_subject = np.argsort(-subject, kind="stable")
+    by_subject = np.argsort(-alike, kind="stable")
 
     def invitee(rank: int) -> Invitee:
         at = order[rank]
@@ -150,10 +159,10 @@ def prices(seed: Seed, own_currency: str, request: PricesRequest, market: Market
         return Prices(count=0, currency=currency or own_currency)
     horizon = horizon_of(request.as_of)
     candidates = precedents(seed, horizon, market)
-    subject = candidates.signals @ SUBJECT
-    order = np.argsort(-subject, kind="stable")
+    alike = subject_of(candidates, market)
+    order = np.argsort(-alike, kind="stable")
     # Where close precedents exist, distant ones would only blur the range.
-    comparable = order[subject[order] >= max(COMPARABLE, 0.6 * subject.max(initial=0))]
+    comparable = order[alike[order] >= max(CLOSE, 0.5 * alike.max(initial=0))]
     priced: list[tuple[str, float, int]] = []
     for row in candidates.rows[comparable].tolist():
         amounts: dict[str, dict[float, int]] = {}

@@ -42,7 +42,8 @@ def supplier_of(wins: Wins, id: str) -> int:
 class Market:
     def __init__(self, snapshot: Snapshot, tuning: Tuning) -> None:
         self.snapshot, self.catalogue, self.tuning = snapshot, snapshot.catalogue, tuning
-        self.portrait = lru_cache(64)(self._portrait)
+        self.portrait = lru_cache(128)(self._portrait)
+        self.classified = lru_cache(4)(self._classified)
         self._stated = lru_cache(256)(lambda interests: interests_as_examples(interests, snapshot))
         self._peers = lru_cache(4)(self._cluster)
 
@@ -61,12 +62,6 @@ class Market:
     def topics(self) -> Array:
         """Each row's top topic."""
         return top_topics(self.vectors, self.models)
-
-    @cached_property
-    def supplier_slots(self) -> dict[str, int]:
-        """Where the suppliers that the classifier knows lie in a tender's vectors, by id or name."""
-        labels = self.models.suppliers.labels if self.models.suppliers else []
-        return {label: slot for slot, label in enumerate(labels, self.models.slots["suppliers"].start)}
 
     def peers(self, wins: Wins, saves: Saves, horizon: int) -> Peers:
         return self._peers(wins, saves, min(horizon, int(saves.times.max(initial=0))))
@@ -91,12 +86,17 @@ class Market:
         rows = np.argsort(self.catalogue.facts[:, BUYER], kind="stable")
         return rows, self.catalogue.facts[rows, BUYER]
 
+    def _classified(self, wins: Wins) -> Array:
+        """The supplier behind each of the classifier's labels, or -1."""
+        labels = self.models.suppliers.labels if self.models.suppliers else []
+        return np.array([-1 if (supplier := wins.find(label)) is None else supplier for label in labels], np.int64)
+
     def _cluster(self, wins: Wins, saves: Saves, horizon: int) -> Peers:
         shape = self.tuning.clusters, len(self.models.topics.names)
         return Peers(wins, saves, horizon, self.topics, self.catalogue, shape)
 
     def _portrait(self, vendor: Vendor, wins: Wins, supplier: int | None) -> Portrait:
         stated, written = self._stated(vendor.interests)
-        won = [] if supplier is None else wins_as_examples(wins.rows[wins.of(supplier)])
+        won = wins.rows[slice(0) if supplier is None else wins.of(supplier)]
         reacted = feedback_as_examples(self.live_rows(vendor.saved), self.live_rows(vendor.opened))
-        return Portrait([*won, *reacted, *stated], self.snapshot, written)
+        return Portrait([*wins_as_examples(won), *reacted, *stated], len(won), self.snapshot, written)

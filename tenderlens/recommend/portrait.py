@@ -13,13 +13,12 @@ from msgspec import Struct
 
 from tenderlens import codes
 from tenderlens.clauses import Clause, Has
-from tenderlens.indexer.arrays import Array, unit
-from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, MAGNITUDES_A_DECADE, REGION
+from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.entry import key
-from tenderlens.indexer.models import BLOCKS, Models, Probe, Vectors
-from tenderlens.indexer.models.models import MEANING_SCALE, WEIGHT_SCALE
+from tenderlens.indexer.models import Probe, Vectors
 from tenderlens.indexer.snapshot import Snapshot
-from tenderlens.recommend.blend import Signal
+from tenderlens.recommend.examples import Examples
+from tenderlens.recommend.subject import CLOSE, subject
 from tenderlens.tender import Tender
 from tenderlens.vendors import Interests
 
@@ -29,8 +28,8 @@ _MOST_CLAUSES, _TENDERS_A_CODE = 12, 3
 _OPENED, _CLAUSE, _CODED = 0.7, 0.85, 0.7
 _CLAUSE_ENDS = re.compile(r"[.;,:\n]|\s(?:and|et|y|&)\s")
 _MOST_LINES = 4
-_SAME_LINE = 0.25
-"""Cosine, of terms, categories and meaning together."""
+_PROBE_SLOTS = 48
+_FEW_TENDERS, _OWN_WORDS, _POSTINGS = 3, 12, 1_500
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -40,71 +39,52 @@ class Example(Struct, frozen=True, gc=False):
     strength: float = 1
 
 
-class Examples:
-    """Vectors and facts laid out so that one matrix product compares them all with many tenders."""
-
-    def __init__(self, vectors: Vectors, facts: Array, models: Models) -> None:
-        self.vectors, self.facts, self._models = vectors, facts, models
-        self.slots, places = np.unique(np.append(vectors.slots, 0), return_inverse=True)
-        self.sparse = np.zeros((len(facts), len(self.slots)), np.float32)
-        weights = vectors.weights * np.float32(1 / WEIGHT_SCALE)
-        np.put_along_axis(self.sparse, places[:-1].reshape(vectors.slots.shape), weights, 1)
-        self.meaning = vectors.meaning * np.float32(1 / MEANING_SCALE)
-        self.blocks = np.searchsorted([models.slots[block].stop for block in BLOCKS], self.slots, "right")
-
-    def compare(self, vectors: Vectors, weights: Array) -> Array:
-        """The blend of the content signals, for each tender (rows) and example (columns)."""
-        places = np.zeros(self._models.size, np.int16)  # slot 0 is padding, and stands for all that no example has
-        places[self.slots] = np.arange(len(self.slots))
-        shared = np.zeros((len(vectors.slots), len(self.slots)), np.float32)
-        shared[np.arange(len(shared))[:, None], places.take(vectors.slots)] = vectors.weights
-        likeness: Array = shared @ (self.sparse * (weights[self.blocks] / WEIGHT_SCALE)).T
-        meaning = vectors.meaning.astype(np.float32) @ (self.meaning * (weights[Signal.MEANING] / MEANING_SCALE)).T
-        likeness += np.maximum(meaning, 0)
-        return likeness
-
-    def agree(self, facts: Array, weights: Array) -> Array:
-        """The same for buyer, region and value."""
-
-        def same(fact: int, signal: Signal) -> Array:
-            own = self.facts[:, fact]
-            agreement: Array = (facts[:, fact, None] == own) * ((own != 0) * weights[signal])
-            return agreement
-
-        apart = np.abs(facts[:, MAGNITUDE, None] - self.facts[:, MAGNITUDE]).astype(np.float32)
-        value = np.exp(apart * np.float32(-2 / MAGNITUDES_A_DECADE)) * same(CURRENCY, Signal.VALUE)
-        agreement: Array = same(BUYER, Signal.BUYER) + same(REGION, Signal.REGION) + value
-        return agreement
-
-
 class Portrait:
-    def __init__(self, examples: Sequence[Example], snapshot: Snapshot, written: Vectors | None = None) -> None:
-        """Examples with a row come first. `written` has the vectors of the rest."""
+    def __init__(self, examples: Sequence[Example], wins: int, snapshot: Snapshot, written: Vectors | None) -> None:
+        """Examples with a row come first, led by those that stand for its `wins`. `written` has the rest's vectors."""
         assert snapshot.models and snapshot.catalogue.vectors
-        self.examples = examples
+        self.examples, self._catalogue, self._models = examples, snapshot.catalogue, snapshot.models
         rows = np.array([one.row for one in examples if one.row >= 0], np.int64)
-        vectors = snapshot.catalogue.vectors.take(rows)
+        vectors, facts = snapshot.catalogue.vectors.take(rows), snapshot.catalogue.facts.take(rows, 0)
         if written:
-            parts = ((getattr(one, name) for one in (vectors, written)) for name in Vectors.__struct_fields__)
-            vectors = Vectors(*(np.vstack(list(part)) for part in parts))
-        facts = np.zeros((len(examples), snapshot.catalogue.facts.shape[1]), np.int64)
-        facts[: len(rows)] = snapshot.catalogue.facts.take(rows, 0)
+            parts = ([getattr(one, name) for one in (vectors, written)] for name in Vectors.__struct_fields__)
+            vectors, facts = Vectors(*map(np.vstack, parts)), np.pad(facts, ((0, len(written.slots)), (0, 0)))
         facts[[one.origin == "category" for one in examples]] = 0  # who bought these says nothing of the vendor
         self.laid_out = Examples(vectors, facts, snapshot.models)
         self.strengths = np.array([one.strength for one in examples], np.float32)
         self.taken_up = rows[[one.origin in ("won", "saved") for one in examples[: len(rows)]]]
+        self.wins, self._all_wins = min(wins, MOST_WINS), wins
+        """How many of the examples are wins."""
+
+    @cached_property
+    def word_shares(self) -> Array:
+        """For each of `Examples.slots`: about what share of all the tenders with that word the vendor has won."""
+        laid_out, shares = self.laid_out, np.zeros(len(self.laid_out.slots), np.float32)
+        won = np.count_nonzero(laid_out.sparse[: self.wins, laid_out.terms], 0) * (self._all_wins / max(self.wins, 1))
+        shares[laid_out.terms] = np.minimum(won / (self._frequencies + _FEW_TENDERS), 1)
+        return shares
+
+    @cached_property
+    def own_words(self) -> dict[str, float]:
+        """The rare words of its wins, such as a product's name, which dense vectors do not keep."""
+        slots, shares = self.laid_out.slots[self.laid_out.terms], self.word_shares[self.laid_out.terms]
+        elsewhere = shares * (self._frequencies + _FEW_TENDERS) + 0.5 < self._frequencies
+        best = np.argsort(-shares * elsewhere, kind="stable")[:_OWN_WORDS]
+        best = best[(self._frequencies[best].cumsum() <= _POSTINGS) & (shares[best] > 0)]
+        terms = self._models.vocabulary.terms
+        return {
+            terms[slot]: share**0.5 for slot, share in zip(slots[best].tolist(), shares[best].tolist(), strict=True)
+        }
 
     @cached_property
     def lines(self) -> Array:
-        """Each example's line of work. The example that is least like any line so far starts the next."""
+        """Each example's line of work. Of the examples that no line covers yet, the most typical starts the next."""
         laid_out = self.laid_out
-        content = laid_out.sparse[:, np.isin(laid_out.blocks, (Signal.TERMS, Signal.CATEGORIES))]
-        points = unit(np.hstack([content, laid_out.meaning]))
-        alike = points @ points.T
+        terms, categories = (laid_out.sparse[:, block] for block in (laid_out.terms, laid_out.categories))
+        alike = subject(terms @ terms.T, laid_out.meaning @ laid_out.meaning.T, categories @ categories.T, self._models)
         covered, leaders = np.zeros(len(alike), np.float32), list[int]()
-        stated = sum(one.origin != "won" for one in self.examples)
-        while len(leaders) < _MOST_LINES + min(stated, 2 * _MOST_LINES):
-            gains = np.maximum(alike - covered, 0).sum(1) * (covered < _SAME_LINE)
+        while len(leaders) < _MOST_LINES + min(len(alike) - self.wins, 2 * _MOST_LINES):
+            gains = np.maximum(alike - covered, 0).sum(1) * (covered < CLOSE)
             if not gains.any():
                 break
             leaders.append(int(gains.argmax()))
@@ -113,14 +93,23 @@ class Portrait:
 
     @cached_property
     def probes(self) -> list[tuple[Probe, float]]:
-        """The mean of each line, with the line's share of the examples."""
-        members = (self.lines == np.unique(self.lines)[:, None]).astype(np.float32)
-        sizes, laid_out = members.sum(1), self.laid_out
-        means = members / sizes[:, None]
-        return [
-            (Probe(laid_out.slots, weights, meaning), size / len(self.examples))
-            for weights, meaning, size in zip(means @ laid_out.sparse, means @ laid_out.meaning, sizes, strict=True)
-        ]
+        """The mean of each line, cut to its heaviest slots, with the line's share of the examples."""
+        sizes, laid_out = np.bincount(self.lines), self.laid_out
+        means = (self.lines == np.flatnonzero(sizes)[:, None]) / sizes[sizes > 0, None].astype(np.float32)
+        probes = []
+        for weights, meaning, size in zip(
+            means @ laid_out.sparse, means @ laid_out.meaning, sizes[sizes > 0], strict=True
+        ):
+            heaviest = weights.argsort()[-_PROBE_SLOTS:]
+            probes.append((Probe(laid_out.slots[heaviest], weights[heaviest], meaning), int(size) / len(self.examples)))
+        return probes
+
+    @cached_property
+    def _frequencies(self) -> Array:
+        """About how many tenders have each of the examples' words."""
+        idf = self._models.vocabulary.idf[self.laid_out.slots[self.laid_out.terms]]
+        frequencies: Array = self._catalogue.count * np.exp(1 - idf)
+        return frequencies
 
 
 def wins_as_examples(rows: Array) -> list[Example]:

@@ -10,8 +10,8 @@ from tenderlens.indexer.supplier_names import name_key
 from tenderlens.indexer.wins import Wins
 from tenderlens.moments import NEVER
 from tenderlens.recommend.contracts import contract, sliced
-from tenderlens.recommend.invite import CAPABLE, SUBJECT
 from tenderlens.recommend.market import Market, Vendor, horizon_of, supplier_of
+from tenderlens.recommend.subject import CLOSE
 from tenderlens.results import FacetValue, Page
 from tenderlens.vendors import DirectoryRequest, Interests, RecordRequest, SupplierHit, SupplierRecord, Total
 
@@ -81,8 +81,8 @@ def _competitors(supplier: int, wins: Wins, market: Market) -> list[SupplierHit]
     found = [market.snapshot.nearest("blend", probe, decided, _NEIGHBOURS, 2) for probe, _ in portrait.probes]
     rows = np.unique(np.concatenate(found))
     won, owners = wins.at(rows)
-    likeness = portrait.laid_out.compare(market.vectors.take(rows), SUBJECT)[owners]
-    likeness[likeness < CAPABLE] = 0
+    likeness = portrait.laid_out.compare(market.vectors.take(rows)).subject[owners]
+    likeness[likeness < CLOSE] = 0
     rivals, rival_of = np.unique(wins.suppliers[won], return_inverse=True)
     closest = np.zeros((len(rivals), likeness.shape[1]), np.float32)
     np.maximum.at(closest, rival_of, likeness)

@@ -6,6 +6,23 @@ import numpy as np
 
 from tenderlens.indexer.arrays import Array
 
+_TURNS = 3
+
+
+def each_in_turn(groups: Array) -> Array:
+    """Given each ranked item's group, or -1: an order in which the best few of every group come early."""
+    ranks: dict[int, list[int]] = {}
+    for rank, group in enumerate(groups.tolist()):
+        ranks.setdefault(group, []).append(rank)
+    ranks.pop(-1, None)
+    span = max(4 * len(ranks), 8)
+    turns = [
+        (rank, turn * span + min(2 * place, place + 4))
+        for place, own in enumerate(ranks.values())
+        for turn, rank in enumerate(own[:_TURNS])
+    ]
+    return with_turns(len(groups), turns)
+
 
 def with_turns(count: int, turns: Iterable[tuple[int, int]]) -> Array:
     """The ranks up to `count` in a new order. Each turn is a rank and the latest place that it may have."""

@@ -13,7 +13,7 @@ from tenderlens.evaluation.split import Split, cut_of, published_at, split
 from tenderlens.evaluation.tasks import Score, System, tasks
 from tenderlens.indexer.models.categories import kind_of
 from tenderlens.moments import Moment
-from tenderlens.requests import moment_of, parse
+from tenderlens.requests import parse
 from tenderlens.service.lens import Tenderlens
 from tenderlens.tender import Category, Tender
 from tenderlens.vendors import EvaluateRequest
@@ -31,7 +31,7 @@ def evaluate(lens: Tenderlens, /, **parameters: Any) -> Evaluation:
     request = parse(EvaluateRequest, parameters)
     lens.progress("Splitting in time", 0, None)
     published = [at for one in lens.tenders.procurements() if (at := published_at(one)) is not None]
-    bounds = cut_of(published, request.cut and moment_of("cut", request.cut))
+    bounds = cut_of(published, request.cut)
     parts = split(lens.tenders.procurements(), lens.snapshot(), *bounds)
     with TemporaryDirectory(prefix="tenderlens-") as scratch:
         settings = structs.replace(lens.settings, home=Path(scratch), database_url="", search_url="")

@@ -49,7 +49,9 @@ def test_suppliers_are_joined_by_name_only_where_there_is_no_id(site):
 
 
 def test_wins_follow_the_store(site):
-    site.add(won("Roofs", "Slate", 10, id="S"), won("Gutters", "Slate", 5, "EUR", id="S", day="2030-06-01"), *OTHER_WORK)
+    site.add(
+        won("Roofs", "Slate", 10, id="S"), won("Gutters", "Slate", 5, "EUR", id="S", day="2030-06-01"), *OTHER_WORK
+    )
     assert site.get("/suppliers/S", as_of="2030-05-31")["wins"] == 1
     site.add(won("Chimneys", "Slate", 20, id="S"))
     totals = {total["currency"]: total["value"] for total in site.get("/suppliers/S")["totals"]}
@@ -98,7 +100,14 @@ def test_prices_are_in_one_currency_with_their_count(site):
         *OTHER_WORK,
     )
     prices = post(site, "prices", {"title": "Roof repairs"})
-    assert [prices[name] for name in ("currency", "count", "min", "low", "median", "max")] == ["GBP", 3, 100, 150, 200, 300]
+    assert [prices[name] for name in ("currency", "count", "min", "low", "median", "max")] == [
+        "GBP",
+        3,
+        100,
+        150,
+        200,
+        300,
+    ]
     assert (own := site.get("/tenders/1/prices"))["currency"] == "EUR" and own["median"] == 70_000
     assert (none := site.get("/tenders/1/prices", currency="huf"))["count"] == 0 and none["median"] is None
 
