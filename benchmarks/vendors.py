@@ -38,7 +38,9 @@ def serving(home):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [Path(sys.executable).with_name("tenderlens"), "serve", "--workers", "1", "--port", str(port)]
-    with subprocess.Popen(command, env=os.environ | {"TENDERLENS_HOME": str(home)}, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, env=os.environ | {"TENDERLENS_HOME": str(home)}, stdout=subprocess.DEVNULL
+    ) as server:
         try:
             while server.poll() is None:
                 time.sleep(0.5)

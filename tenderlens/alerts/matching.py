@@ -32,6 +32,9 @@ _PRESENTATION = ("limit", "cursor", "sort", "facets", "fold")
 def watched_parameters(watch: Watch) -> dict[str, Any]:
     """Checked, and without those that only shape a page."""
     given = {name: value for name, value in watch.parameters.items() if name not in _PRESENTATION}
+    for name, value in given.items():
+        if any(isinstance(item, list | dict) for item in (value if isinstance(value, list) else [value])):
+            raise InvalidInputError(f"Bad `{name}`: give text, a number or a list of them.")
     if len(msgspec.json.encode(given)) > _LONGEST_PARAMETERS:
         raise InvalidInputError(f"Bad `parameters`: they may take {_LONGEST_PARAMETERS:,} bytes at most.")
     request = parse(FeedRequest, given) if watch.kind == "feed" else parse(SearchRequest, given)

@@ -25,7 +25,7 @@ from tenderlens.vendors import Interests
 Origin: TypeAlias = Literal["won", "saved", "opened", "described", "keyword", "category"]
 MOST_WINS, MOST_SAVED, MOST_OPENED, MOST_DISMISSED = 40, 20, 10, 30
 _MOST_CLAUSES, _TENDERS_A_CODE = 12, 3
-_OPENED, _CLAUSE, _CODED = 0.7, 0.85, 0.7
+_OPENED, _WHOLE, _CODED = 0.7, 0.85, 0.7
 _CLAUSE_ENDS = re.compile(r"[.;,:\n]|\s(?:and|et|y|&)\s")
 _MOST_LINES = 4
 _PROBE_SLOTS = 48
@@ -37,6 +37,8 @@ class Example(Struct, frozen=True, gc=False):
     row: int = -1
     text: str = ""
     strength: float = 1
+    leads: bool = True
+    """Whether it can start a line of work. A whole description may span several."""
 
 
 class Portrait:
@@ -82,9 +84,10 @@ class Portrait:
         laid_out = self.laid_out
         terms, categories = (laid_out.sparse[:, block] for block in (laid_out.terms, laid_out.categories))
         alike = subject(terms @ terms.T, laid_out.meaning @ laid_out.meaning.T, categories @ categories.T, self._models)
+        able = np.array([one.leads for one in self.examples])
         covered, leaders = np.zeros(len(alike), np.float32), list[int]()
         while len(leaders) < _MOST_LINES + min(len(alike) - self.wins, 2 * _MOST_LINES):
-            gains = np.maximum(alike - covered, 0).sum(1) * (covered < CLOSE)
+            gains = np.maximum(alike - covered, 0).sum(1) * (able & (covered < CLOSE))
             if not gains.any():
                 break
             leaders.append(int(gains.argmax()))
@@ -141,8 +144,8 @@ def interests_as_examples(interests: Interests, snapshot: Snapshot) -> tuple[lis
     written = [Example("keyword", text=keyword) for keyword in interests.keywords]
     if description := interests.description.strip():
         clauses = list(filter(None, map(str.strip, _CLAUSE_ENDS.split(description))))[:_MOST_CLAUSES]
-        written.append(Example("described", text=description))
-        written += [Example("described", text=clause, strength=_CLAUSE) for clause in clauses if clauses[1:]]
+        written += [Example("described", text=clause) for clause in clauses]
+        written += [Example("described", text=description, strength=_WHOLE, leads=False)] if clauses[1:] else []
     if not written:
         return examples, None
     drafts = [Tender(id="", title=one.text) for one in written]

@@ -16,26 +16,27 @@ from tenderlens.recommend.saved import latest_versions
 from tenderlens.requests import Listing, parse
 from tenderlens.saved_searches import AlertReport, ExportedSearch, SavedSearch, Watch
 from tenderlens.service.post import Post
-from tenderlens.service.profiles import WRITES, converted, vendor_of
+from tenderlens.service.profiles import HOUR, WRITES, converted, vendor_of
 from tenderlens.store import outbox, profiles, searches
-from tenderlens.store.allowances import spend
+from tenderlens.store.allowances import Allowance, spend
 from tenderlens.store.searches import UNSEEN, News, StoredSearch
 
 if TYPE_CHECKING:
     from tenderlens.service.lens import Body, Tenderlens
 
 MOST_SEARCHES = 50
+_SAVES = Allowance("saved searches an hour from one address", 200, HOUR)
 _AT_ONCE = 500
 
 
 class Alerts:
-    """`lens.alerts`. `secret` is a profile's, and `client` the address of an anonymous caller, for limits on mail."""
+    """`lens.alerts`. `secret` is a profile's, and `client` the address of an anonymous caller, for its limits."""
 
     def __init__(self, lens: "Tenderlens") -> None:
         self._lens, self._database, self._post = lens, lens.database, Post(lens)
 
     def save(self, secret: str, search: "Body | Watch", client: str = "") -> SavedSearch:
-        """With an `email`, a request to confirm it is sent."""
+        """It takes its first look at once. With an `email`, a request to confirm that is sent."""
         watch, now = converted(search, Watch), self._lens.now()
         watch = structs.replace(watch, parameters=watched_parameters(watch))
         filters = {name: value for name, value in watch.parameters.items() if name not in ("q", "ranker")}
@@ -45,8 +46,11 @@ class Alerts:
             if len(searches.of_profile(connection, profile)) >= MOST_SEARCHES:
                 raise InvalidInputError(f"A profile holds at most {MOST_SEARCHES} saved searches. Delete one.")
             spend(connection, WRITES, profile, now)
+            if client:
+                spend(connection, _SAVES, client, now)
             stored = searches.create(connection, profile, watch, now)
             letters = self._post.ask_to_confirm(connection, stored, client)
+        self._look([stored], self._lens.suppliers.market(), {}, AlertReport())
         self._post.deliver_now(letters)
         return _shown(stored)
 

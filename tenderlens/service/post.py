@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
+from tenderlens import moments
 from tenderlens.alerts.mail import Mailer, RefusedError
 from tenderlens.errors import InvalidInputError, TenderlensError
 from tenderlens.moments import DAY
-from tenderlens.saved_searches import AlertReport
+from tenderlens.saved_searches import Alert, AlertReport
 from tenderlens.store import outbox, searches
 from tenderlens.store.allowances import Allowance, spend
 from tenderlens.store.searches import StoredSearch
@@ -59,7 +60,7 @@ class Post:
             left = outbox.due(connection, self._lens.now())
         try:
             working = self._deliver(left, report)
-            while letters := self._write_digests():
+            while (letters := self._write_digests()) is not None:
                 working = working and self._deliver(letters, report)
         except InvalidInputError as error:
             report.problems.append(str(error))
@@ -72,15 +73,17 @@ class Post:
             raise InvalidInputError("This site sends no e-mail, since `smtp_url` is not set. Atom feeds need none.")
         return Mailer(settings.smtp_url, settings.mail_from, self.site)
 
-    def _write_digests(self) -> list[str]:
-        letters = []
+    def _write_digests(self) -> list[str] | None:
+        """Some more letters; `None` once no search is left."""
+        letters, now = [], self._lens.now()
         with self._database.writing() as connection:
-            for search in searches.unmailed(connection, _AT_ONCE):
+            for search in (unmailed := searches.unmailed(connection, _AT_ONCE)):
                 alerts = searches.alerts_of(connection, search.id, search.mailed, LONGEST_DIGEST)
-                message = self._mailer.digest(search, list(alerts.values()), self._lens.now())
-                letters.append(outbox.put(connection, search.id, search.email, message))
+                if timely := [alert for alert in alerts.values() if not _too_late(alert, now)]:
+                    message = self._mailer.digest(search, timely, now)
+                    letters.append(outbox.put(connection, search.id, search.email, message))
                 searches.change(connection, search.id, mailed=max(alerts))
-        return letters
+        return letters if unmailed else None
 
     def _deliver(self, letters: Sequence[str], report: AlertReport) -> bool:
         """Whether the server could be used."""
@@ -99,7 +102,8 @@ class Post:
                         report.mailed, retry_at = report.mailed + 1, None
                     except RefusedError as refusal:
                         report.problems.append(str(refusal))
-                        retry_at = now + DAY * refusal.lasting
+                        if refusal.lasting:  # an address that never worked is given up, and a subscriber's is not
+                            retry_at = now + DAY if letter.confirmed else None
                     finally:
                         self._settle(id, retry_at)
         except TenderlensError as error:
@@ -110,3 +114,9 @@ class Post:
     def _settle(self, id: str, retry_at: int | None) -> None:
         with self._database.writing() as connection:
             outbox.remove(connection, id) if retry_at is None else outbox.postpone(connection, id, retry_at)
+
+
+def _too_late(alert: Alert, now: int) -> bool:
+    """Whether it offers a tender that has closed since it was found, as while an address awaited confirming."""
+    tender = alert.tender
+    return alert.kind == "new" and tender.status == "open" and moments.end(tender.deadline or "9999-01-01") < now

@@ -5,7 +5,7 @@ import secrets
 import sqlalchemy as sa
 from msgspec import Struct
 
-from tenderlens.store.tables import outbox
+from tenderlens.store.tables import outbox, searches
 
 LEASE_SECONDS = 600
 """How long a message is one sender's. After that its sender is taken to have died."""
@@ -15,6 +15,7 @@ class Letter(Struct, frozen=True):
     id: str
     recipient: str
     message: bytes
+    confirmed: bool
 
 
 def put(connection: sa.Connection, search: str, recipient: str, message: bytes) -> str:
@@ -29,10 +30,11 @@ def due(connection: sa.Connection, now: int) -> list[str]:
 
 def take(connection: sa.Connection, id: str, now: int) -> Letter | None:
     """`None` if it has been withdrawn, or another sender has it."""
-    if (row := connection.execute(sa.select(outbox).where(outbox.c.id == id, outbox.c.due <= now)).first()) is None:
+    query = sa.select(outbox, searches.c.confirmed).join_from(outbox, searches, searches.c.id == outbox.c.search)
+    if (row := connection.execute(query.where(outbox.c.id == id, outbox.c.due <= now)).first()) is None:
         return None
     postpone(connection, id, now + LEASE_SECONDS)
-    return Letter(id, row.recipient, row.message)
+    return Letter(id, row.recipient, row.message, row.confirmed)
 
 
 def postpone(connection: sa.Connection, id: str, until: int) -> None:

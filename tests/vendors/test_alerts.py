@@ -117,13 +117,15 @@ def test_nothing_is_sent_before_confirming_or_after_unsubscribing(site, mailbox)
     saved = visitor.follow("vendor@example.org", name="=?utf-8?q?=0D=0AX:_y?=\r\nBcc: a@example.org é", q="roof")
     [request] = mailbox.take()
     assert "Bcc" not in request.as_string()
-    site.add(offer("Roof one"))
+    site.add(offer("Roof one"), offer("Roof gone", deadline="2031-05-02"))
     assert "<form" in site.client.get(link(request)).text
     assert digests(site, mailbox) == []
     assert link(request).split("/")[-2] not in str(visitor.get("/export"))
+    site.lens.now.set("2031-05-03")
     site.client.post(link(request))
     site.lens.alerts.run()
     [digest] = mailbox.take()
+    assert "gone" not in digest.get_content()
     assert "Roof one" in digest.get_content() and not digest["Bcc"] and not digest["X"]
     assert f"<{SITE}{link(digest)}>" in dict(digest.raw_items())["List-Unsubscribe"]
     assert visitor.follow("vendor@example.org", q="vrblk")["confirmed"] and not mailbox.take()
@@ -131,7 +133,7 @@ def test_nothing_is_sent_before_confirming_or_after_unsubscribing(site, mailbox)
     site.add(offer("Roof two"))
     assert digests(site, mailbox) == []
     assert site.client.post(link(request)).status_code == 404
-    assert entries(site, saved) == ["Roof two", "Roof one"]
+    assert sorted(entries(site, saved)) == ["Roof gone", "Roof one", "Roof two"]
 
 
 def test_a_failed_delivery_is_retried_and_holds_up_no_other(site, mailbox):
@@ -147,7 +149,10 @@ def test_a_failed_delivery_is_retried_and_holds_up_no_other(site, mailbox):
     mailbox.refusals["a@example.org"] = "451 Try later"
     site.lens.alerts.run()
     assert [message["To"] for message in mailbox.take()] == ["b@example.org"]
+    mailbox.refusals["a@example.org"] = "552 Mailbox full"
+    assert digests(site, mailbox) == []
     mailbox.refusals.clear()
+    site.lens.now.set("2031-05-02")
     assert ["Roof one" in digest for digest in digests(site, mailbox)] == [True]
     assert digests(site, mailbox) == []
 
@@ -177,7 +182,9 @@ def test_requests_to_confirm_are_limited_and_wait_for_the_server(site, mailbox):
         visitor.follow(f"some.one+{number}@example.org")
     assert Visitor(site).send("POST", "/searches", email="SomeOne@example.org").status_code == 429
     mailbox.start()
-    assert len(digests(site, mailbox)) == 5
+    mailbox.refusals["some.one+0@example.org"] = "550 No such user"
+    report = site.lens.alerts.run()
+    assert (report.mailed, report.waiting, len(mailbox.take())) == (4, 0, 4)
 
 
 @pytest.mark.parametrize(
