@@ -13,7 +13,7 @@ _VOTERS = 20
 
 
 class Tfidf:
-    """Exact cosine. The nearest past tenders vote on categories and suppliers, and a supplier is the sum of its wins."""
+    """Exact cosine. The nearest past tenders vote on categories and suppliers. A supplier is the sum of its wins."""
 
     def __init__(self, split: Split) -> None:
         self._split = split

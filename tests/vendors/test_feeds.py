@@ -83,7 +83,8 @@ def test_feedback_changes_the_feed_at_once(site, clock):
         assert dismissed not in (feed := visitor.feed())
         assert feed.index(other) < feed.index(like_it)
     for action in ("open", "save"):
-        assert "6" not in (visitor := Visitor(site, keywords=["payroll"])).feed(limit=2)
+        visitor = Visitor(site, keywords=["payroll"])
+        assert "6" not in visitor.feed(limit=2)
         visitor.react("5", action)
         assert "6" in visitor.feed(limit=3)
     visitor.react("5", "open")
