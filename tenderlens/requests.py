@@ -33,7 +33,7 @@ Except: TypeAlias = Annotated[
 Bound: TypeAlias = Annotated[str, Meta(description="A date or date-time, itself included.")]
 Amount: TypeAlias = Annotated[float, Meta(ge=-1e18, le=1e18, description="An amount, itself included.")]
 AsOf: TypeAlias = Annotated[str, Meta(description="A date or date-time that stands for now. What is later is hidden.")]
-_MOMENTS = ("as_of", "published_from", "published_to", "deadline_from", "deadline_to")
+_MOMENTS = ("as_of", "cut", "published_from", "published_to", "deadline_from", "deadline_to")
 
 
 class Request(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -110,7 +110,7 @@ def parse(kind: type[R], given: Mapping[str, Any]) -> R:
             raise InvalidInputError(f"Unknown parameter `{name}`." + (f" Did you mean `{close[0]}`?" if close else ""))
         items = [item for item in (value if isinstance(value, list | tuple) else (value,)) if item not in ("", None)]
         if name in ("facets", "status"):
-            items = [part.strip() for item in items for part in item.split(",")]
+            items = [part.strip() for item in items for part in str(item).split(",")]
         if len(items) > 1 and not repeatable[name]:
             raise InvalidInputError(f"`{name}` may be given only once.")
         if items:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, send_from_directory
 
+from tenderlens.api import lists
 from tenderlens.api.operations import PREFIX, Operation
 from tenderlens.api.problems import MEDIA_TYPE, Problem
 
@@ -53,6 +54,7 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
         if one.parameters:
             named = components[schema(one.parameters)["$ref"].rpartition("/")[2]]["properties"]
             parameters += [_query_parameter(name, field) for name, field in named.items()]
+        parameters += [_query_parameter("format", lists.FORMAT)] if lists.is_list(one.result) else []
         success = {"content": {"application/json": {"schema": schema(one.result)}}} if one.result else {}
         failure = {"content": {MEDIA_TYPE: {"schema": schema(Problem)}}}
         failures = [400, 404, 503, *([401, 403] if one.scope else []), *([413] if one.body else [])]
@@ -68,6 +70,8 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
         }
         if one.body:
             described["requestBody"] = {"required": True, "content": {"application/json": {"schema": schema(one.body)}}}
+        if one.path.startswith(f"{PREFIX}/profiles/"):
+            described |= {"security": [{"key": []}], "description": "Needs the profile's secret in place of a key."}
         if one.scope:
             described |= {
                 "security": [{"key": [one.scope]}],

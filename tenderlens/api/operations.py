@@ -11,6 +11,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.http import parse_accept_header
 from werkzeug.routing import BaseConverter
 
+from tenderlens.api import lists
 from tenderlens.errors import InvalidInputError
 from tenderlens.requests import Request, parse
 from tenderlens.service import Tenderlens
@@ -56,12 +57,15 @@ class Operation(msgspec.Struct, frozen=True):
             if self.scope:
                 require_key(lens, self.scope)
             parameters = dict(current.args.lists()) if current.query_string else {}
+            csv = "format" in parameters and lists.is_list(self.result) and lists.wants_csv(parameters.pop("format"))
             if not self.parameters:
                 parse(Request, parameters)
             languages = preferred_languages(current.environ.get("HTTP_ACCEPT_LANGUAGE", ""))
             answer = self.handler(Call(lens, parameters, languages, self._body() if self.body else None), **path)
             if isinstance(answer, Response):
                 return answer
+            if csv:
+                return lists.as_csv(answer, self.result)
             result, status = answer if isinstance(answer, tuple) else (answer, self.statuses[0])
             return Response(msgspec.json.encode(result) if self.result else b"", status, _JSON_HEADERS)
 

@@ -48,7 +48,7 @@ for command in (
 tenderlens.add_command(load.sources_)
 tenderlens.add_command(load.rejected)
 tenderlens.add_command(risk.risk)
-for command in (vendors.feed, vendors.suppliers, vendors.invite, vendors.alerts):
+for command in (vendors.feed, vendors.suppliers, vendors.invite, vendors.alerts, vendors.evaluate):
     tenderlens.add_command(command)
 
 
