@@ -190,6 +190,13 @@ def test_versions_and_twins_take_one_place_and_can_be_listed(site):
     assert site.get("/search", q="salt", fold="false")["total"] == 53
 
 
+def test_twins_may_differ_in_small_words_but_not_in_their_subject(site):
+    work = "Plough the runway, aprons, taxiways, hangars, gates, ramps and perimeter tracks of the airfield. "
+    descriptions = [work * 2, f"{work * 2} Thanks.", "Shovel the steps of the library."]
+    site.add(*({"title": "Snow removal", "buyer": "Alderwick", "description": text} for text in descriptions))
+    assert set(site.search(same_as="1")) == {"1", "2"}
+
+
 def test_completions(example):
     def completions(q, **filters):
         return ids(example.get("/suggest", q=q, **filters))

@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from tenderlens import codes, moments
-from tenderlens.analyzers import Analyzer, fold, split, unescaped
+from tenderlens.analyzers import fold, split, unescaped
 from tenderlens.analyzers.analyzer import Passage
 from tenderlens.clauses import CODED, SUPERSEDED, UNPLACED, Facet, Measure, Tag
 from tenderlens.procurement import Version
@@ -19,6 +19,8 @@ from tenderlens.tender import Category, Tender
 SEPARATOR = "\x1f"
 _LONGEST_KEY = 300
 _STAND_IN_TITLE = 120
+_TWIN_KEYWORDS = 6
+"""Beyond as many as the title has words."""
 MARKS = ("\1", "\2")
 """What the highlighter uses for its own ends."""
 
@@ -60,10 +62,10 @@ class Entry(Struct, kw_only=True, gc=False):
         return [key if shown is None else f"{key}{SEPARATOR}{shown}" for key, shown in self.tags[facet].items()]
 
 
-def entry(version: Version, analyzer: Analyzer) -> Entry:
+def entry(version: Version, passages: list[Passage], keywords: list[str] | None) -> Entry:
+    """`keywords` are the tender's most telling words, the best first, once there are models to tell."""
     tender, timeline, procurement = version.tender, version.timeline, version.procurement
-    passages = analyzer.passages(tender)
-    twin = _twin(tender, passages[0], procurement.number)
+    twin = _twin(tender, passages[0], keywords, procurement.number)
     state = [timeline.lapse, timeline.outcome, *([SUPERSEDED] if version.superseded_at != moments.NEVER else [])]
     state += [] if tender.regions else [UNPLACED]
     state += [CODED] if tender.categories else []
@@ -140,10 +142,13 @@ def _categories(categories: list[Category]) -> dict[str, str | None]:
     return implied | {key(one.code): f"{one.code}{SEPARATOR}{one.label}"[:_LONGEST_KEY] for one in categories[::-1]}
 
 
-def _twin(tender: Tender, passage: Passage, procurement: int) -> int:
-    """Equal for one buyer's tenders that have the same words, numbers and codes aside."""
+def _twin(tender: Tender, passage: Passage, keywords: list[str] | None, procurement: int) -> int:
+    """Equal for one buyer's tenders that have the same title, numbers and codes aside, and the same gist."""
     title = [word for word in passage.title_words if word.isalpha() and len(word) > 1]
-    words = " ".join([*title, "\n", *filter(str.isalpha, passage.description_words)])
+    gist = (
+        sorted(keywords[: len(title) + _TWIN_KEYWORDS]) if keywords else filter(str.isalpha, passage.description_words)
+    )
+    words = " ".join([*title, "\n", *gist])
     if not tender.buyer or not words.strip():
         return procurement
     return fingerprint(f"{key(tender.buyer)}\n{words.lower()}")

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _BATCH = 100
 """Few enough that their words stay in the processor's cache from one step to the next."""
+_KEYWORDS = 24
 _SPACE_SAMPLE = 15_000
 _TOPIC_SHARE = 0.25
 """A tender is filed under its main topic and any other with this share."""
@@ -130,14 +131,15 @@ class Generation:
         return structs.replace(manifest, sizes=columns.sizes, trained=True, sealed=rows.count, changes=0)
 
     def _catalogued(self, versions: list[Version], columns: Appender) -> list[Entry]:
-        batch = [entry(version, self.analyzer) for version in versions]
-        vectors = None
-        if self.models:
-            vectors = self.models.encode([(one.tender, one.passages) for one in batch], self.analyzer)
-            for row, one in enumerate(batch):
-                shares = self.models.mixture(vectors.probe(row))
+        models, read = self.models, [(one.tender, self.analyzer.passages(one.tender)) for one in versions]
+        vectors, batch = models.encode(read, self.analyzer) if models else None, []
+        for row, (version, (_, passages)) in enumerate(zip(versions, read, strict=True)):
+            probe = vectors.probe(row) if vectors else None
+            batch.append(entry(version, passages, models.keywords(probe, _KEYWORDS) if models and probe else None))
+            if models and probe:
+                shares = models.mixture(probe)
                 filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
-                one.tags["topic"] = {self.models.topics.ids[topic]: self.models.topics.names[topic] for topic in filed}
+                batch[-1].tags["topic"] = {models.topics.ids[topic]: models.topics.names[topic] for topic in filed}
         wins.append(columns, versions)
         catalogue.append(columns, batch, vectors)
         return batch

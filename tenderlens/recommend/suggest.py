@@ -41,11 +41,12 @@ def _completions(typed: list[str], title: list[str], stop_words: frozenset[str])
     """What was typed with its last word finished, and that again with the title's next word."""
     forms, begun = [fold(word) for word in title], fold(typed[-1])
     written = dict(zip(forms, title, strict=True))
+    already = {fold(word) for word in typed[:-1]}
     before = [written.get(fold(word), word) for word in typed[:-1]]
     for place, form in enumerate(forms):
         if form.startswith(begun):
             ahead = range(place + 1, min(place + 2 + _LONGEST_BRIDGE, len(forms)))
             following = next((later for later in ahead if forms[later] not in stop_words), place)
-            for last in {place, following}:
+            for last in {place, following} if forms[following] not in already else {place}:
                 if forms[last] not in stop_words and (last == place or (forms[last].isalpha() and forms[last][1:])):
                     yield " ".join([*before, *title[place : last + 1]]).lower()
