@@ -145,13 +145,13 @@ def _categories(categories: list[Category]) -> dict[str, str | None]:
 def _twin(tender: Tender, passage: Passage, keywords: list[str] | None, procurement: int) -> int:
     """Equal for one buyer's tenders that have the same title, numbers and codes aside, and the same gist."""
     title = [word for word in passage.title_words if word.isalpha() and len(word) > 1]
-    gist = (
-        sorted(keywords[: len(title) + _TWIN_KEYWORDS]) if keywords else filter(str.isalpha, passage.description_words)
-    )
-    words = " ".join([*title, "\n", *gist])
-    if not tender.buyer or not words.strip():
+    if not tender.buyer or not (title or passage.description_words):
         return procurement
-    return fingerprint(f"{key(tender.buyer)}\n{words.lower()}")
+    if keywords:
+        gist = " ".join(sorted(keywords[: len(title) + _TWIN_KEYWORDS]))
+    else:
+        gist = passage.description.encode(errors="replace").translate(None, b"0123456789").decode()
+    return fingerprint(f"{key(tender.buyer)}\n{' '.join(title).lower()}\n{gist}")
 
 
 def _hit(tender: Tender, passage: Passage) -> Hit:
