@@ -6,7 +6,7 @@ from tenderlens.api import alerts, description, health, metrics, problems, profi
 from tenderlens.api.operations import PREFIX
 from tenderlens.service import Tenderlens
 
-_OPERATIONS = (
+OPERATIONS = (
     health.operations,
     metrics.operations,
     tenders.operations,
@@ -19,9 +19,9 @@ _OPERATIONS = (
 
 
 def install(app: Flask, lens: Tenderlens) -> None:
-    for operations in _OPERATIONS:
+    for operations in OPERATIONS:
         app.register_blueprint(operations.blueprint(lens))
-    app.register_blueprint(description.blueprint([one for operations in _OPERATIONS for one in operations]))
+    app.register_blueprint(description.blueprint([one for operations in OPERATIONS for one in operations]))
     problems.install(app)
     if origins := lens.settings.cors_origins:
         from flask_cors import CORS
