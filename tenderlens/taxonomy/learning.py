@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from msgspec import Struct, structs
@@ -19,8 +18,9 @@ from tenderlens.taxonomy.misspellings import Knows, label_names
 from tenderlens.taxonomy.requests import LearnRequest
 from tenderlens.taxonomy.sectors import MOST_SECTORS, Merge
 
-_DOUBT = 3.0
-"""A keyword is charged with this many false matches beyond those seen, so that a few lucky entries do not elect it."""
+_DOUBT, _FEWEST_HITS = 4.0, 3
+"""Each of a keyword's words is charged with so many false matches beyond those seen, and it must find so many entries
+that the others miss. A few lucky entries then do not elect it."""
 _AMPLE = 100
 """A sector with fewer entries cannot afford all of that doubt."""
 _TELLING = 0.7
@@ -86,7 +86,7 @@ def _best(candidates: Candidates, inside: Array, lengths: Array, request: LearnR
     entries = own.getnnz(0)
     counts = np.asarray(own.sum(0)).ravel().astype(np.int64) if request.repeats else entries
     if request.score == "distinct":
-        scores = _distinct(candidates.matched, inside, entries > 0, request.top)
+        scores = _distinct(candidates, inside, entries > 0, request.top)
     else:
         shares = {"words": counts / max(lengths[inside].sum(), 1), "entries": entries / inside.sum()}
         scores = shares.get(request.score, counts)
@@ -95,7 +95,7 @@ def _best(candidates: Candidates, inside: Array, lengths: Array, request: LearnR
     return [(column, int(counts[column]), round(float(scores[column]), 6)) for column in kept[: request.top]]
 
 
-def _distinct(matched: Any, inside: Array, eligible: Array, most: int) -> Array:
+def _distinct(candidates: Candidates, inside: Array, eligible: Array, most: int) -> Array:
     """For the keywords that together best tell the sector apart, the share of each one's entries that are in it.
 
     One match files a text, so keywords are judged as a team: each round adds the one that most raises the list's F1.
@@ -103,15 +103,17 @@ def _distinct(matched: Any, inside: Array, eligible: Array, most: int) -> Array:
     """
     columns = np.flatnonzero(eligible)
     scores = np.zeros(len(eligible))
-    matched, size = matched[:, columns], int(inside.sum())
+    matched, size = candidates.matched[:, columns], int(inside.sum())
     by_entry = matched.tocsr()
     hits, matches = by_entry[inside].getnnz(0), by_entry.getnnz(0)
-    doubt = _DOUBT * min(size / _AMPLE, 1)
+    grams, caution = [set(candidates.grams[column]) for column in columns], min(size / _AMPLE, 1)
+    doubt = _DOUBT * caution * np.array([len(gram) for gram in grams])
     new_hits, new_matches, unmatched = hits.copy(), matches.copy(), np.ones(len(inside), bool)
     found = filed = 0
     team: list[int] = []
     while len(team) < min(most, len(columns)):
         gains = (found + new_hits) / (size + filed + new_matches + doubt) - found / (size + filed)
+        gains *= new_hits >= _FEWEST_HITS * caution
         if gains[best := int(gains.argmax())] <= 0:
             break
         team.append(best)
@@ -122,9 +124,8 @@ def _distinct(matched: Any, inside: Array, eligible: Array, most: int) -> Array:
         new_hits -= by_entry[rows[inside[rows]]].getnnz(0)
         new_matches -= by_entry[rows].getnnz(0)
     sureness = hits / (matches + doubt)
-    spare = [
-        at for at in np.argsort(-sureness, kind="stable")[: 2 * most] if sureness[at] >= _TELLING and at not in team
-    ]
-    team += spare[: most - len(team)]
+    for at in np.argsort(-sureness, kind="stable")[: np.count_nonzero(sureness >= _TELLING)].tolist():
+        if len(team) < most and not any(grams[other] <= grams[at] or grams[at] <= grams[other] for other in team):
+            team.append(at)
     scores[columns[team]] = hits[team] / matches[team]
     return scores
