@@ -16,7 +16,18 @@ from sklearn.metrics import f1_score
 from tenderlens.service import Tenderlens
 from tenderlens.sources.labelled import read_labelled
 
-SECTORS = ["water", "food", "shelter", "medical_help", "clothing", "electricity", "transport", "hospitals", "security", "money"]
+SECTORS = [
+    "water",
+    "food",
+    "shelter",
+    "medical_help",
+    "clothing",
+    "electricity",
+    "transport",
+    "hospitals",
+    "security",
+    "money",
+]
 TARGET = 0.60
 
 
