@@ -18,7 +18,7 @@ from tenderlens.taxonomy.misspellings import Knows, label_names
 from tenderlens.taxonomy.requests import LearnRequest
 from tenderlens.taxonomy.sectors import MOST_SECTORS, Merge
 
-_DOUBT, _FEWEST_HITS = 4.0, 3
+_DOUBT, _FEWEST_HITS = 3.0, 3
 """Each of a keyword's words is charged with so many false matches beyond those seen, and it must find so many entries
 that the others miss. A few lucky entries then do not elect it."""
 _AMPLE = 100

@@ -24,7 +24,8 @@ _SAMPLE = 20_000
 _MOST_TOPICS = 120
 _ROUNDS, _PASSES = 10, 3
 _TRIALS = 8
-_MEANING = 1.0
+_MEANING = 1.5
+"""Against terms at 1."""
 _SAME_TRADE, _SAME_WORDS = 0.75, 0.6
 _ALPHA, _BETA = 0.02, 0.01
 _NAME_WORDS = 3
@@ -116,8 +117,11 @@ def _cluster(points: _Points, seeds: _Points, count: int | None) -> Array:
 
 def _merged(points: _Points, clusters: Array, centres: Array) -> Array:
     """Clusters are one trade if their centres are close, or if they use the same words in other proportions."""
-    wording = unit(np.sqrt((_membership(clusters).T @ points.terms.sign()).toarray()))
+    members = _membership(clusters)
+    wording = unit(np.sqrt((members.T @ points.terms.sign()).toarray()))
     apart = np.minimum((1 - centres @ centres.T) / (1 - _SAME_TRADE), (1 - wording @ wording.T) / (1 - _SAME_WORDS))
+    sizes = members.getnnz(0)
+    apart *= np.maximum(1 - 3 / np.minimum.outer(sizes, sizes), 0.55)  # small clusters differ partly by chance
     tree = linkage(apart[np.triu_indices(len(centres), 1)].clip(0), "average")
     merged: Array = fcluster(tree, 1, "distance")[np.unique(clusters, return_inverse=True)[1]]
     return merged
