@@ -8,12 +8,11 @@ from msgspec import structs
 
 from tenderlens import sources, store
 from tenderlens.errors import UnavailableError
-from tenderlens.indexer.catalogue import NUMBER, traits
+from tenderlens.indexer.catalogue import NUMBER, PROCUREMENT, traits
 from tenderlens.recommend.filters import scope_of
 from tenderlens.recommend.paging import Tier, page_of
 from tenderlens.requests import Listing, parse
 from tenderlens.results import Page
-from tenderlens.taxonomy.hierarchy import path
 from tenderlens.taxonomy.miscoded import Miscoded, findings
 from tenderlens.taxonomy.requests import CategoriesRequest
 from tenderlens.taxonomy.suggestions import Chances, Poll, Suggestion, explained
@@ -40,14 +39,11 @@ class CategoryService:
         row = snapshot.catalogue.row_of_id(tender) if isinstance(tender, str) else None
         features = models.features([(subject, snapshot.analyzer.passages(subject))], snapshot.analyzer)
         probe = models.vectors(features, [None]).probe(0)
-        poll = Poll(probe, traits(subject), None if row is None else snapshot.catalogue.facts[row], snapshot)
-        groups = {}
-        if models.categories:
-            told = zip(
-                models.categories.groups.labels, models.categories.groups.predict(features)[0].tolist(), strict=True
-            )
-            groups = {path(*label.split(" ", 1)): chance for label, chance in told}
-        chances = Chances(poll, groups)
+        own = None if row is None else snapshot.catalogue.facts[row]
+        poll, procurement = Poll(probe, traits(subject), own, snapshot), 0
+        if row is not None and row < snapshot.catalogue.sealed:  # unchanged since the models learned from it
+            procurement = int(snapshot.catalogue.facts[row, PROCUREMENT])
+        chances = Chances(poll, models.advisor.advise(subject, features, procurement) if models.advisor else {})
         likeliest = chances.likeliest(request.digits)
         labels = self.labels(shown := likeliest[: request.limit], languages, poll.stated)
         results = [explained(code, labels.get(code, ""), chances, poll) for code in shown]

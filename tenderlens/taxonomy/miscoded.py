@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from tenderlens.clauses import AllOf, Clause
-from tenderlens.indexer.catalogue import TRAITS
+from tenderlens.indexer.catalogue import PROCUREMENT, TRAITS
+from tenderlens.indexer.models.models import WEIGHT_SCALE
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.results import Hit
 from tenderlens.taxonomy.hierarchy import path
@@ -16,6 +17,8 @@ MOST_SUSPECTS = 1_000
 _LIKELY, _UNLIKELY = 0.7, 0.1
 """Another division must be at least so probable, and each of the tender's own at most so."""
 _LEAST_LIKENESS = 0.3
+_OUTRIGHT = 0.1
+"""The product of the two divisions' weights in the vector of a tender whose text flatly says another."""
 
 
 class Miscoded(Hit, kw_only=True):
@@ -35,12 +38,14 @@ class Finding(Struct, frozen=True):
 def findings(clause: Clause, snapshot: Snapshot) -> list[Finding]:
     """The surest first."""
     catalogue, found = snapshot.catalogue, []
-    assert catalogue.vectors
+    assert snapshot.models and catalogue.vectors
+    advisor = snapshot.models.advisor
     for row in _suspects(clause, snapshot):
         facts = catalogue.facts[row]
         card = catalogue.card(facts.tolist())
         poll = Poll(catalogue.vectors.probe(row), tuple(facts[TRAITS].tolist()), facts, snapshot)
-        chances = Chances(poll, {})
+        opinion = advisor.second_opinion(facts[PROCUREMENT]) if advisor and row < catalogue.sealed else None
+        chances = Chances(poll, opinion or {})
         own = path(card.scheme, card.hit.category)[0]
         for code in chances.likeliest(None)[:1]:
             division = path(code.scheme, code.code)[0]
@@ -53,14 +58,20 @@ def findings(clause: Clause, snapshot: Snapshot) -> list[Finding]:
 
 
 def _suspects(clause: Clause, snapshot: Snapshot) -> list[int]:
-    """A tender's vector blends its stated division with the one that its text tells, so two strong ones disagree."""
+    """By their second opinions. Other tenders' vectors blend the stated division with the one that the text tells, so
+    there two strong divisions are a disagreement."""
     models, vectors = snapshot.models, snapshot.catalogue.vectors
     assert models and vectors
     if not models.categories:
         return []
     rows, columns = np.flatnonzero(snapshot.selection(AllOf((clause, VOTERS))).allowed), models.columns["categories"]
     divisions = vectors.slots[rows, columns] >= models.slots["categories"].start + len(models.categories.divisions)
-    strongest = np.sort(vectors.weights[rows, columns] * divisions)[:, -2:].astype(np.float32)
-    conflict = strongest[:, 0] * strongest[:, 1]
+    strongest = np.sort(vectors.weights[rows, columns] * divisions)[:, -2:] / WEIGHT_SCALE
+    conflict = strongest.prod(1) / _OUTRIGHT
+    if advisor := models.advisor:
+        procurements = snapshot.catalogue.facts[rows, PROCUREMENT]
+        places = advisor.procurements.searchsorted(procurements).clip(max=len(advisor.procurements) - 1)
+        judged = (advisor.procurements[places] == procurements) & (rows < snapshot.catalogue.sealed)
+        conflict[judged] = advisor.dissent[places[judged]]
     suspects: list[int] = rows[np.argsort(-conflict, kind="stable")[:MOST_SUSPECTS]].tolist()
     return suspects

@@ -84,9 +84,10 @@ class Poll:
 
 
 class Chances:
-    """A probability for each code in the hierarchy. `groups` is the classifier's, by the path to each group."""
+    """A probability for each code in the hierarchy. `advice` is the classifier's, by scheme and group."""
 
-    def __init__(self, poll: Poll, groups: Mapping[tuple[Category, ...], float]) -> None:
+    def __init__(self, poll: Poll, advice: Mapping[str, float]) -> None:
+        groups = {path(*group.split(" ", 1)): chance for group, chance in advice.items()}
         self.of: dict[Category, float] = defaultdict(float)
         self._beneath: dict[Category | None, dict[Category, None]] = defaultdict(dict)
         self._familiarity, votes = poll.familiarity, poll.votes()

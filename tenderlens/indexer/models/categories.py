@@ -10,7 +10,7 @@ from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.models.classifier import Classifier, Features, fit_classifier
 from tenderlens.tender import Tender
 
-_MOST_GROUPS = 600
+MOST_GROUPS = 600
 _STATED_SHARE = 0.3
 """The official code is evidence, but it is often too general or wrong."""
 _DIVISION_WEIGHT = 0.7
@@ -51,7 +51,7 @@ def kind_of(tender: Tender) -> tuple[str, str] | None:
 
 def fit_categories(features: Features, stated: Sequence[tuple[str, str] | None]) -> Categories | None:
     examples = [(row, kind[1]) for row, kind in enumerate(stated) if kind]
-    if not (groups := fit_classifier(features, examples, fewest=1, most_labels=_MOST_GROUPS)):
+    if not (groups := fit_classifier(features, examples, fewest=1, most_labels=MOST_GROUPS)):
         return None
     division_of = {kind[1]: kind[0] for kind in stated if kind}
     _, columns = np.unique([division_of[group] for group in groups.labels], return_inverse=True)

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tenderlens.analyzers import Analyzer
 from tenderlens.analyzers.analyzer import Passage
 from tenderlens.indexer.arrays import Array, largest, unit
+from tenderlens.indexer.models.advisor import Advisor
 from tenderlens.indexer.models.categories import Categories, kind_of
 from tenderlens.indexer.models.classifier import Classifier, Features, facts_of
 from tenderlens.indexer.models.semantic import Semantic
@@ -58,6 +59,7 @@ class Models(Struct, frozen=True, dict=True):
     topics: Topics
     categories: Categories | None
     suppliers: Classifier | None
+    advisor: Advisor | None
 
     @cached_property
     def columns(self) -> dict[Block, slice]:
@@ -93,7 +95,7 @@ class Models(Struct, frozen=True, dict=True):
         if foreign and self.semantic:
             taught = self.semantic.ask_teacher([summary(tenders[row][1][0]) for row in foreign])
             meaning[foreign] = meaning[foreign] if taught is None else taught
-        return Features(slots, weights, meaning, [facts_of(tender) for tender, _ in tenders])
+        return Features.of(slots, weights, meaning, [facts_of(tender) for tender, _ in tenders])
 
     def encode(self, tenders: Sequence[tuple[Tender, Sequence[Passage]]], analyzer: Analyzer) -> Vectors:
         return self.vectors(self.features(tenders, analyzer), [kind_of(tender) for tender, _ in tenders])

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec import structs
 
 from tenderlens.analyzers import Analyzer
 from tenderlens.batches import batched
 from tenderlens.errors import UnavailableError
+from tenderlens.indexer.models.advisor import Example, fit_advisor
 from tenderlens.indexer.models.categories import fit_categories, kind_of
 from tenderlens.indexer.models.classifier import Features, facts_of, fit_classifier
 from tenderlens.indexer.models.lda import fit_topics
@@ -32,6 +34,7 @@ def train(
     learner = VocabularyLearner(analyzer)
     titles, summaries, facts, kinds, wins = [], [], [], [], []
     notices: list[Notice] = []
+    coded: list[Example] = []
     languages: set[str] = set()
     for row, procurement in enumerate(procurements):
         tender = procurement.versions()[-1].tender
@@ -39,9 +42,11 @@ def train(
         learner.add(passages)
         titles.append(passages[0].title)
         summaries.append(summary(passages[0]))
-        notices.append(Notice(summaries[-1], " ".join([tender.buyer, *tender.regions]), passages[0].language))
+        notices.append(Notice.of(tender, summaries[-1], passages[0].language))
         facts.append(facts_of(tender))
         kinds.append(kind_of(tender))
+        if tender.categories:
+            coded.append(Example(row, procurement.number, structs.replace(tender, description="", lots=(), extra={})))
         languages.update(passage.language for passage in passages)
         winners = {award.supplier_id or award.supplier for award in procurement.awards} - {""}
         wins += [(row, winner) for winner in sorted(winners)]
@@ -71,9 +76,10 @@ def train(
     with taxonomy.editing(TopicMemory) as memory:
         topics = identified(topics, vocabulary, memory)
     progress("Learning categories and suppliers", 0, None)
-    features = Features(slots, weights, meaning_of(semantic, slots, weights), facts)
+    features = Features.of(slots, weights, meaning_of(semantic, slots, weights), facts)
     suppliers = fit_classifier(features, wins, fewest=_FEWEST_WINS, most_labels=_MOST_SUPPLIERS)
-    return Models(vocabulary, semantic, topics, fit_categories(features, kinds), suppliers), warnings
+    categories, advisor = fit_categories(features, kinds), fit_advisor(features, coded)
+    return Models(vocabulary, semantic, topics, categories, suppliers, advisor), warnings
 
 
 def _worth_embedding(vocabulary: Vocabulary, analyzer: Analyzer, languages: set[str]) -> dict[int, str]:
