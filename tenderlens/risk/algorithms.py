@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -11,8 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from tenderlens.errors import InvalidInputError
 from tenderlens.indexer.arrays import Array
-from tenderlens.risk.design import Inputs
+from tenderlens.risk.design import Design, Inputs
 from tenderlens.risk.predictors import Linear, Trees
+from tenderlens.risk.requests import Recipe
 
 _LEAST_SPREAD = 0.5
 """Scaling up a column that hardly varies would let it escape the penalty."""
@@ -20,22 +22,32 @@ _FLOOR = 0.002
 """Added to a forest's probability, since a unanimous 0 has no log-odds."""
 
 
-def fit(
-    algorithm: str, parameters: Mapping[str, Any], inputs: Inputs, tokens: int, targets: Array, weights: Array
-) -> list[Linear | Trees]:
+def fit(recipe: Recipe, design: Design, inputs: Inputs, targets: Array, weights: Array) -> list[Linear | Trees]:
     """`targets` lie from 0 to 1. A blend's parameters are named like `extra_trees.max_depth`."""
-    if algorithm == "blend":
-        own: dict[str, dict[str, Any]] = {name: {} for name in _FITTERS}
-        for name, value in parameters.items():
-            member, _, parameter = name.partition(".")
-            if member not in own:
-                raise InvalidInputError(f"Name a blend's parameters like `extra_trees.max_depth`, not `{name}`.")
-            own[member][parameter] = value
-        return [fitted for name in own for fitted in fit(name, own[name], inputs, tokens, targets, weights)]
+    if recipe.algorithm != "blend":
+        return [fit_one(recipe.algorithm, recipe.parameters, inputs, design.tokens, targets, weights)]
+    own: dict[str, dict[str, Any]] = {name: {} for name in _FITTERS}
+    for name, value in recipe.parameters.items():
+        member, _, parameter = name.partition(".")
+        if member not in own:
+            raise InvalidInputError(f"Name a blend's parameters like `extra_trees.max_depth`, not `{name}`.")
+        own[member][parameter] = value
+    # Raw counts grow with time. Boosting copes, but the others learn the calendar from them and then do worse.
+    steady = structs.replace(inputs, dense=inputs.dense.copy())
+    steady.dense[:, [place for place, name in enumerate(design.columns) if name.startswith("counts:")]] = 0
+    return [
+        fit_one(name, own[name], inputs if name == "gradient_boosting" else steady, design.tokens, targets, weights)
+        for name in own
+    ]
+
+
+def fit_one(
+    algorithm: str, parameters: Mapping[str, Any], inputs: Inputs, tokens: int, targets: Array, weights: Array
+) -> Linear | Trees:
     # OpenMP's threads spin while they wait, which on a busy machine is many times slower than one thread.
     with threadpool_limits(1, "openmp"):
         try:
-            return [_FITTERS[algorithm](parameters, inputs, tokens, targets, weights)]
+            return _FITTERS[algorithm](parameters, inputs, tokens, targets, weights)
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Cannot fit {algorithm} with {dict(parameters)}: {error}") from None
 
@@ -47,14 +59,14 @@ def _logistic(parameters: Mapping[str, Any], inputs: Inputs, tokens: int, target
     words = sparse.csr_array((inputs.weights[rows, places], (rows, inputs.slots[rows, places])), (len(targets), tokens))
     matrix = sparse.hstack([sparse.csr_array((inputs.dense - centres) / scales), words], "csr")
     rows, labels, shares = _as_labels(targets, weights)
-    model = LogisticRegression(**{"C": 0.1, "solver": "newton-cg", "max_iter": 200, "random_state": 0, **parameters})
+    model = LogisticRegression(**{"C": 0.3, "solver": "newton-cg", "max_iter": 200, "random_state": 0, **parameters})
     slopes = model.fit(matrix[rows], labels, shares).coef_[0]
     return Linear(float(model.intercept_[0]), centres, slopes[: len(scales)] / scales, slopes[len(scales) :])
 
 
 def _boosting(parameters: Mapping[str, Any], inputs: Inputs, tokens: int, targets: Array, weights: Array) -> Trees:
-    defaults = {"max_iter": 150, "learning_rate": 0.04, "max_leaf_nodes": 12, "min_samples_leaf": 30, "max_bins": 63}
-    defaults |= {"l2_regularization": 20, "max_features": 0.2, "early_stopping": False, "random_state": 0}
+    defaults = {"max_iter": 250, "learning_rate": 0.03, "max_leaf_nodes": 8, "min_samples_leaf": 30, "max_bins": 32}
+    defaults |= {"l2_regularization": 20, "max_features": 0.1, "early_stopping": False, "random_state": 0}
     rows, labels, shares = _as_labels(targets, weights)
     model = HistGradientBoostingClassifier(**defaults | dict(parameters)).fit(inputs.dense[rows], labels, shares)
     trees = []
@@ -68,7 +80,7 @@ def _boosting(parameters: Mapping[str, Any], inputs: Inputs, tokens: int, target
 
 
 def _forest(parameters: Mapping[str, Any], inputs: Inputs, tokens: int, targets: Array, weights: Array) -> Trees:
-    defaults = {"n_estimators": 100, "min_samples_leaf": 10, "max_features": 0.2, "random_state": 0}
+    defaults = {"n_estimators": 100, "min_samples_leaf": 5, "max_features": 0.3, "random_state": 0}
     model = ExtraTreesRegressor(**defaults | dict(parameters)).fit(inputs.dense, targets, weights)
     share = (1 - 2 * _FLOOR) / len(model.estimators_)
     trees = [

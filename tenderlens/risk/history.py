@@ -20,7 +20,8 @@ from tenderlens.risk.yardsticks import Yardsticks
 Columns: TypeAlias = Iterator[tuple[str, Array]]
 
 _COUNTED = ("buyer", "buyer_type", "method", "category")
-_SUBJECTS = {"division": "category", "code": "category", "buyer_method": "buyer", "buyer_category": "buyer"}
+_PAIRS = (("buyer", "method"), ("buyer", "category"), ("buyer", "code"), ("buyer", "size"), ("category", "size"))
+_SUBJECTS = {"division": "category", "code": "category"} | {f"{one}_{other}": one for one, other in _PAIRS}
 _WINDOWS = {"": NEVER, "_lately": HALF_YEAR}
 _COMPLAINTS: tuple[Event, ...] = ("complaint", "upheld_complaint", "withdrawn_complaint")
 _RISKIEST, _RANKED_EVERY = 10, 30
@@ -41,12 +42,8 @@ class History:
     def keys(self, cases: Cases) -> dict[str, Array]:
         keys = {field: cases.keys(field) for field in (*_COUNTED, "region", "division", "code")}
         sizes, _ = self.yardsticks.sizes(cases)
-        return keys | {
-            "size": np.nan_to_num(np.floor(sizes) + 100).astype(np.int64),
-            "buyer_method": paired(keys["buyer"], keys["method"]) * (keys["buyer"] > 0),
-            "buyer_category": paired(keys["buyer"], keys["category"]) * (keys["buyer"] > 0),
-            "cluster": self.network.clusters(cases),
-        }
+        keys |= {"size": np.nan_to_num(np.floor(sizes) + 100).astype(np.int64), "cluster": self.network.clusters(cases)}
+        return keys | {f"{one}_{other}": paired(keys[one], keys[other]) * (keys[one] > 0) for one, other in _PAIRS}
 
     def features(self, cases: Cases, groups: Collection[str]) -> dict[str, Array]:
         """Not a number where the input is missing."""
@@ -68,10 +65,10 @@ class History:
         yield "tender:items:count", np.log1p(cases.numbers("items").clip(0))
         yield "tender:period:days", np.log1p(cases.numbers("days_open").clip(0))
         yield "tender:buyer_type:municipality", keys["buyer_type"] == key_of("municipality")
-        for name in ("buyer", "method", "category"):
+        for name in ("buyer", "method", "category", "buyer_method", "code"):
             _, _, total, valued, *_ = self._volumes[name].before(keys[name], cases.days, YEAR)
             usual = _where_known(keys[name], total / (valued + 1))
-            yield f"tender:{name}:usual_size", usual
+            yield f"tender:{_SUBJECTS.get(name, name)}:usual_size_for_{name}", usual
             yield f"tender:value:size_for_{name}", sizes - usual
 
     def _rates(self, cases: Cases, keys: dict[str, Array]) -> Columns:
@@ -107,7 +104,9 @@ class History:
     def _volumes(self) -> dict[str, Tally]:
         (sizes, _), items = self.yardsticks.sizes(self.cases), self.cases.numbers("items").clip(0, 1e6)
         amounts = np.ones(len(sizes)), np.exp(sizes), sizes, ~np.isnan(sizes), items, ~np.isnan(items)
-        return {name: Tally.of(self._keys[name], self.cases.days, *amounts) for name in _COUNTED}
+        return {
+            name: Tally.of(self._keys[name], self.cases.days, *amounts) for name in (*_COUNTED, "buyer_method", "code")
+        }
 
     @cached_property
     def _bids(self) -> dict[str, Tally]:

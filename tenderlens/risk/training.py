@@ -25,7 +25,7 @@ Notices: TypeAlias = Callable[[Sequence[Case]], list[Tender]]
 FEWEST_OUTCOMES = 5
 _SAMPLE = 16_000
 _HALF_LIFE = YEAR
-_NEAR_MISS = 0.4
+_NEAR_MISS = 0.5
 """The target for a complaint that failed. It says much about which tenders draw one, and calibration undoes it."""
 _HELD_OUT, _MOST_HELD_OUT = 0.25, 12_000
 _SLOPES = np.linspace(0.2, 1.5, 27)
@@ -105,9 +105,7 @@ class Lesson:
             predictor = Predictor([Linear(rate, np.full(1, 0.5), np.ones(1), np.zeros(design.tokens))])
         else:
             inputs = design.inputs(self.described)
-            members = algorithms.fit(
-                recipe.algorithm, recipe.parameters, inputs, design.tokens, self._targets, self._weights
-            )
+            members = algorithms.fit(recipe, design, inputs, self._targets, self._weights)
             raw = Predictor(members, slope).log_odds(inputs)
             predictor = Predictor(members, slope, _shift(raw, self._labels, self._weights))
         return RiskModel(self.history.outcome, self.history.yardsticks, self._wording, design, predictor)

@@ -33,7 +33,7 @@ def test_the_saved_arrays_predict_as_scikit_learn_does(algorithm, kind, monkeypa
     dense = chance.normal(size=(600, 5)).astype(np.float32)
     inputs = Inputs(dense, chance.integers(1, 9, (600, 1)), np.ones((600, 1), np.float32))
     labels = (chance.random(600) < expit(2 * dense[:, 3])).astype(float)
-    predictor = Predictor(algorithms.fit(algorithm, {}, inputs, 9, labels, np.ones(600)))
+    predictor = Predictor([algorithms.fit_one(algorithm, {}, inputs, 9, labels, np.ones(600))])
     ((model, rows),) = fitted
     expected = model.predict(rows) * 0.996 + 0.002 if algorithm == "extra_trees" else model.predict_proba(rows)[:, 1]
     np.testing.assert_allclose(expit(predictor.log_odds(inputs)), expected, atol=1e-5)
