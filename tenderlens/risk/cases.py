@@ -68,7 +68,8 @@ def case_of(procurement: Procurement, first: Tender) -> Case:
     notices = [notice.tender for notice in procurement.notices]
     counted = next((notice for notice in notices if notice.bids is not None and notice.bids >= 0), None)
     main = first.categories[0] if first.categories else Category("")
-    lineage = codes.lineage(main.scheme, main.code)
+    # Eight digits are cut in pairs under any scheme, so that a draft that names none meets its category's record.
+    lineage = codes.lineage("UNSPSC" if main.code.isdecimal() and len(main.code) == 8 else main.scheme, main.code)
     wins = {(_day(award.date), intern(award.supplier_id or award.supplier)) for award in procurement.awards}
     classed = wins and all(notice.status != "cancelled" for notice in notices)
     return Case(

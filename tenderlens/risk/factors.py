@@ -9,7 +9,7 @@ from tenderlens.risk.cases import Event
 from tenderlens.risk.design import Described
 from tenderlens.risk.history import History
 from tenderlens.risk.model import RiskModel
-from tenderlens.risk.rates import YEAR
+from tenderlens.risk.rates import PRIOR_TENDERS, YEAR
 from tenderlens.risk.results import Factor
 from tenderlens.risk.tally import NEVER, paired
 
@@ -30,6 +30,19 @@ SUBJECTS = {
     "length": "Length of the text",
     "precedent": "Closest earlier case",
 }
+_RECORDS = {
+    "buyer": {
+        "buyer": "Buyer",
+        "buyer_category": "Buyer, in this category",
+        "buyer_method": "Buyer, with this method",
+        "buyer_size": "Buyer, at this size",
+    },
+    "category": {
+        "category": "Category ({0.category})",
+        "code": "Category ({0.code})",
+        "category_size": "Category ({0.category}), at this size",
+    },
+}
 FEWEST_TO_JUDGE = 5
 _MOST_FACTORS, _LEAST_WEIGHT, _WORDS = 5, 0.02, 3
 
@@ -40,8 +53,8 @@ class Explanation:
         self.scores, self._parts = model.explain(described)
         self._keys, self._days = history.keys(described.cases), described.cases.days
         self._keys["peers"] = paired(self._keys["method"], self._keys["size"])
-        single = model.outcome == "single_bid"
-        self._sign = "had a single bid" if single else "drew a complaint"
+        self._counted: dict[str, Array] = {}
+        self._sign = "had a single bid" if model.outcome == "single_bid" else "drew a complaint"
 
     def factors(self, row: int) -> list[Factor]:
         """What raises the score most."""
@@ -56,23 +69,24 @@ class Explanation:
         case, title = self._described.cases.rows[row], SUBJECTS[subject]
         match subject:
             case "value" if not np.isnan(quantile := self._quantiles[row]):
-                return f"{title}: higher than {min(quantile, 0.99):.0%} of tenders in its currency"
+                side, share = ("higher", quantile) if quantile >= 0.5 else ("lower", 1 - quantile)
+                return f"{title}: {side} than {min(share, 0.99):.0%} of tenders in its currency"
             case "items" if case.items:
                 return f"{title}: {case.items}"
             case "period" if case.days_open is not None:
                 return f"{title}: {case.days_open} days"
-            case "peers":
-                return f"{title}: {self._record(subject, row, YEAR)}"
-            case "buyer" | "cluster" if self._keys[subject][row]:
+            case "buyer" | "category" if self._keys[subject][row]:
+                return self._most_telling(subject, row)
+            case "peers" | "cluster" if self._keys[subject][row]:
                 return f"{title}: {self._record(subject, row)}"
-            case "method" | "buyer_type" | "region" | "category" if name := getattr(case, subject):
+            case "method" | "buyer_type" | "region" if name := getattr(case, subject):
                 return f"{title} ({name}): {self._record(subject, row)}"
             case "risky_categories" if case.buyer:
                 used = self._described.columns["rates:risky_categories:used"][row]
                 return f"The buyer {'used one' if used else 'used none'} of the ten riskiest categories in two years"
             case "suppliers" if case.buyer:
                 awards, suppliers = (self._count(f"network:suppliers:{name}", row) for name in ("awards", "distinct"))
-                return f"{title}: {awards} earlier awards went to {suppliers}"
+                return f"{title}: {awards} earlier awards went to {suppliers} supplier{'s' * (suppliers != 1)}"
             case "wording":
                 return self._wording(row)
             case "length":
@@ -82,19 +96,37 @@ class Explanation:
                 return f"Its text is {closest:.0%} like that of an earlier tender that {self._sign}"
         return f"{title}: none known"
 
-    def _record(self, name: str, row: int, window: int = NEVER) -> str:
-        def counted(event: Event) -> list[int]:
-            rates = self._history.rates.get(event)
-            asked = name, self._keys[name][row : row + 1], self._days[row : row + 1], window
-            return [int(count) for count in rates.record(*asked)[:2, 0]] if rates else [0, 0]
+    def _most_telling(self, subject: str, row: int) -> str:
+        """A buyer may be calm on the whole and not in one category, so this quotes the record that stands out."""
 
-        single = self._model.outcome == "single_bid"
-        tenders, events = counted("single_bid" if single else "complaint")
+        def rate(name: str) -> float:
+            tenders, events, _ = self._records(name)[:, row]
+            return float(events / (tenders + PRIOR_TENDERS)) if tenders >= FEWEST_TO_JUDGE else -1
+
+        name = max(_RECORDS[subject], key=rate)
+        return f"{_RECORDS[subject][name].format(self._described.cases.rows[row])}: {self._record(name, row)}"
+
+    def _record(self, name: str, row: int) -> str:
+        tenders, events, upheld = self._records(name)[:, row].tolist()
         if tenders < FEWEST_TO_JUDGE:
             return f"too little history to judge ({tenders} earlier {'tender' if tenders == 1 else 'tenders'})"
-        upheld = "" if single or not events else f", {min(counted('upheld_complaint')[1], events):,} upheld so far"
-        which = "earlier tenders" if window == NEVER else "in the past year"
-        return f"{events:,} of {tenders:,} {which} {self._sign}{upheld}"
+        which = "in the past year" if name == "peers" else "earlier tenders"
+        return f"{events:,} of {tenders:,} {which} {self._sign}" + (f", {upheld:,} upheld so far" if upheld else "")
+
+    def _records(self, name: str) -> Array:
+        """For every row: earlier tenders, those with a complaint or a single bid, and those with an upheld one."""
+
+        def counted(event: Event) -> Array:
+            if not (rates := self._history.rates.get(event)):
+                return np.zeros((2, len(self._days)), int)
+            return rates.record(name, self._keys[name], self._days, YEAR if name == "peers" else NEVER)[:2].astype(int)
+
+        if name not in self._counted:
+            single = self._model.outcome == "single_bid"
+            tenders, events = counted("single_bid" if single else "complaint")
+            upheld = np.minimum(counted("upheld_complaint")[1], 0 if single else events)
+            self._counted[name] = np.array([tenders, events, upheld])
+        return self._counted[name]
 
     def _wording(self, row: int) -> str:
         lifts, slots = self._lifts[row], self._described.terms.slots[row]

@@ -30,11 +30,14 @@ class Yardsticks(Struct, frozen=True):
         return cls(values, {event: int(np.median(days)) for event, days in waits.items() if len(days)})
 
     def sizes(self, cases: Cases) -> tuple[Array, Array]:
-        """Each value against others in its currency: the logarithm of its ratio to the median, and its quantile."""
+        """Each value against others in its currency: the logarithm of its ratio to the median, and its quantile.
+
+        Where only one currency is known, a value that names none is taken to be in it.
+        """
         logs, currencies = np.log(cases.numbers("value")), cases.keys("currency")
         sizes, quantiles = np.full((2, len(cases)), np.nan)
         for name, percentiles in self.values.items():
-            own = currencies == key_of(name)
+            own = (currencies == key_of(name)) | ((currencies == 0) & (len(self.values) == 1))
             sizes[own] = np.clip(logs[own] - percentiles[50], -_WIDEST, _WIDEST)
             quantiles[own] = np.interp(logs[own], percentiles, _QUANTILES)
         return sizes, np.where(np.isnan(sizes), np.nan, quantiles)

@@ -74,6 +74,9 @@ class RiskService:
             risk.score, risk.factors = round(float(explained.scores[0]), _DIGITS), explained.factors(0)
             risk.buyer_record = explained.buyer_record(0)
             risk.outcome, risk.model, risk.warnings = card.outcome, card.id, list(card.warnings)
+            if case.value and np.isnan(model.yardsticks.sizes(Cases([case]))[0]).all():
+                known = ", ".join(filter(None, model.yardsticks.values)) or "none"
+                risk.warnings.append(f"The value was left out: its currency is not one that the model knows ({known}).")
             if case.day < moments.day(card.as_of) - card.blind_gap:
                 risk.warnings.append("The model may have learned from this tender, so its score is no forecast.")
         return risk

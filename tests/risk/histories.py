@@ -31,7 +31,7 @@ def history(days=range(0, 600, 3), daily=10, methods=("open", "direct"), seed=0)
                 title=f"Supply of {GOODS[goods]}",
                 buyer=buyer,
                 method=method,
-                categories=(Category(f"{goods + 3}0000000", "CPV"),),
+                categories=(Category(f"{goods + 3}2210000", "CPV"),),
                 value=round(chance.lognormvariate(10, 1)),
                 currency="EUR",
                 published=on(day),

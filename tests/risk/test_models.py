@@ -49,7 +49,12 @@ def test_a_model_finds_what_value_cannot_and_is_calibrated(site):
     risky, calm = (risk.of(DRAFT | {"buyer": buyer}) for buyer in ("Harrow", "Brill"))
     assert risky.score == pytest.approx(0.6 * 0.7, abs=0.15)
     assert calm.score == pytest.approx(0.1 * 0.7, abs=0.05)
-    assert risky.factors[0].text.startswith("Buyer: ")
+    assert risky.factors[0].text.startswith("Buyer")
+    plain, exact = (
+        risk.of(DRAFT | {"category": "72210000"} | more) for more in ({"currency": ""}, {"category_scheme": "CPV"})
+    )
+    assert plain == exact
+    assert "value was left out" in risk.of(DRAFT | {"currency": "HUF"}).warnings[0]
     _, model = risk.models.production()
     assert not [name for name in model.design.columns if name.startswith("network") or "bidders" in name]
 
@@ -103,6 +108,13 @@ def test_with_no_outcomes_there_is_still_a_model_and_it_says_so(site):
     assert "not calibrated" in risk.models.train().warnings[0]
     assert [one.id for one in risk.queue().results] == ["500", "50", "5"]
     assert "Too little to learn from" in risk.models.report()
+
+
+def test_a_model_trains_on_tenders_with_no_words_and_no_fields(site):
+    tenders = [Tender(id=str(day), title="1", published=on(day), bids=1 + day % 3) for day in range(200)]
+    risk = keep(site, tenders)
+    assert not risk.models.train().evaluation.beats_value
+    assert risk.of("199").score == pytest.approx(1 / 3, abs=0.1)
 
 
 def test_promotions_and_rollbacks_reach_every_node(site):
