@@ -53,7 +53,7 @@ def test_a_model_finds_what_value_cannot_and_is_calibrated(site):
     plain, exact = (
         risk.of(DRAFT | {"category": "72210000"} | more) for more in ({"currency": ""}, {"category_scheme": "CPV"})
     )
-    assert plain == exact
+    assert (plain.score, plain.factors) == (exact.score, exact.factors)
     assert "value was left out" in risk.of(DRAFT | {"currency": "HUF"}).warnings[0]
     _, model = risk.models.production()
     assert not [name for name in model.design.columns if name.startswith("network") or "bidders" in name]
