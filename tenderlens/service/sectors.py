@@ -140,6 +140,7 @@ class SectorService:
         depth = parse(CategoriesRequest, {"digits": digits}).digits or 1
         with self._lens.tenders.changes() as changes:
             tenders = [one.versions()[-1].tender for batch in changes.batches(_SAMPLE) for one in batch]
+        tenders = list({key(one.title) or one.id: one for one in tenders if one.categories}.values())  # no reissues
         coded = [
             (tender, {code for one in tender.categories if (code := hierarchy.at_depth(one.scheme, one.code, depth))})
             for tender in tenders

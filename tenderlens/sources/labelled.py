@@ -61,12 +61,14 @@ def read_labelled(
         if len(rows) > MOST_ENTRIES:
             raise SourceError(f"{table.name} has over {MOST_ENTRIES:,} entries. Learn from a sample of it.")
     if not rows:
-        raise SourceError(f"{table.name} has no entries below its header.")
+        raise SourceError(f"{table.name} has no entries below a header that names a column of text and its labels.")
     if repeated := [name for name, count in Counter(table.header).items() if name and count > 1]:
         raise SourceError(f"{table.name} has more than one column named {repeated[0]!r}. Rename one.")
     columns = {name: [_text(row[at]) for row in rows] for at, name in enumerate(table.header) if name}
     text = _named(columns, text, _TEXT_NAMES) or max(columns, key=lambda name: sum(map(len, columns[name])))
     texts = columns.pop(text)
+    if not any(letter.isalpha() for one in texts if one.casefold() not in _MARKED for letter in one):
+        raise SourceError(f"The column {text} of {table.name} holds no text. Name the right one with --text.")
     strays = {
         name: [one for one in values if one.casefold() not in _MARKED | _UNMARKED] for name, values in columns.items()
     }

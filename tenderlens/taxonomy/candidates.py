@@ -1,5 +1,6 @@
 """Every word and run of words that could be a keyword, and the entries that it is in."""
 
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,8 @@ Gram: TypeAlias = tuple[str, ...]
 """Lemmas. In order, with the stop words between them; or, for any order, sorted and without."""
 _LONGEST_GAP = 2
 _BATCH = 2_000
+_WORD = re.compile(r"\D\D+\d{0,2}|\D\d\d?(?:\D\d?)?")
+"""Such as "water", "co2" and "h1n1", but no number or reference."""
 
 
 class Candidates:
@@ -68,7 +71,7 @@ class Candidates:
         for place, lemma in enumerate(lemmas):
             if not lemma:
                 continue
-            if len(lemma) < 2 or lemma[0].isdigit():
+            if not _WORD.fullmatch(lemma):
                 run = []
                 continue
             run = [*run, place][-longest:] if run and place - run[-1] <= _LONGEST_GAP + 1 else [place]

@@ -21,7 +21,7 @@ from tenderlens.taxonomy.sectors import MOST_SECTORS, Merge
 _DOUBT, _FEWEST_HITS = 3.0, 3
 """Each of a keyword's words is charged with so many false matches beyond those seen, and it must find so many entries
 that the others miss. A few lucky entries then do not elect it."""
-_AMPLE = 100
+_AMPLE = 12
 """A sector with fewer entries cannot afford all of that doubt."""
 _TELLING = 0.7
 
@@ -96,10 +96,10 @@ def _best(candidates: Candidates, inside: Array, lengths: Array, request: LearnR
 
 
 def _distinct(candidates: Candidates, inside: Array, eligible: Array, most: int) -> Array:
-    """For the keywords that together best tell the sector apart, the share of each one's entries that are in it.
+    """For the keywords that together best tell the sector apart, the F1 that each has alone.
 
     One match files a text, so keywords are judged as a team: each round adds the one that most raises the list's F1.
-    Those that add nothing here but are right nearly every time then follow, for the texts that lack the others.
+    Words that add nothing here but are right nearly every time then follow, for the texts that lack the others.
     """
     columns = np.flatnonzero(eligible)
     scores = np.zeros(len(eligible))
@@ -125,7 +125,7 @@ def _distinct(candidates: Candidates, inside: Array, eligible: Array, most: int)
         new_matches -= by_entry[rows].getnnz(0)
     sureness = hits / (matches + doubt)
     for at in np.argsort(-sureness, kind="stable")[: np.count_nonzero(sureness >= _TELLING)].tolist():
-        if len(team) < most and not any(grams[other] <= grams[at] or grams[at] <= grams[other] for other in team):
+        if len(team) < most and len(grams[at]) == 1 and not any(grams[at] <= grams[other] for other in team):
             team.append(at)
-    scores[columns[team]] = hits[team] / matches[team]
+    scores[columns[team]] = 2 * hits[team] / (matches[team] + size)
     return scores

@@ -34,7 +34,7 @@ class Finding(Struct, frozen=True):
     suggestion: Suggestion
 
 
-@lru_cache(4)
+@lru_cache(2)
 def findings(clause: Clause, snapshot: Snapshot) -> list[Finding]:
     """The surest first."""
     catalogue, found = snapshot.catalogue, []

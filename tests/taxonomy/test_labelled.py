@@ -60,6 +60,7 @@ def test_what_is_left_out_is_told(read):
         ("text,labels\nrice,Food\n", {"text": "body"}, "no column 'body'"),
         ("text,labels\n", {}, "no entries"),
         ("text,Food,Food\nrice,x,\n", {}, "more than one column"),
+        ("id,Food\n17,x\n", {}, "holds no text"),
         ("<notice/>", {}, "holds no table"),
     ],
 )

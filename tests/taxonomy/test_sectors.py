@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tenderlens.errors import InvalidInputError, NotFoundError
-from tenderlens.sources.labelled import Labelled
+from tenderlens.sources.labelled import Labelled, read_labelled
 from tests.harness import Site, run
 
 CRISIS = [
@@ -197,3 +197,13 @@ def test_the_commands(new_settings, tmp_path):
     ]
     found = json.loads(run(home, "sectors", "classify", "ropes", "--format", "json").stdout)
     assert found == [{"sector": "Shelter", "keywords": ["rope"]}]
+
+
+@pytest.mark.embedded
+def test_lists_learned_from_real_messages_file_unseen_ones(site, shared_data):
+    folder = shared_data / "disaster-messages"
+    site.lens.sectors.learn_file(folder / "validation.csv", sector=["water", "food"])
+    unseen = read_labelled(folder / "test.csv").entries[:600]
+    filed = {at for at, entry in enumerate(unseen) if "food" in classified(site, entry.text)}
+    labelled = {at for at, entry in enumerate(unseen) if "food" in entry.labels}
+    assert 2 * len(filed & labelled) / (len(filed) + len(labelled)) > 0.7
