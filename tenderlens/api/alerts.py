@@ -15,40 +15,40 @@ _BUTTON = Markup('<form method="post"><button>{}</button></form>')
 _POLICY = "default-src 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
-@operations.route("GET", "/alerts/{token}")
+@operations.route("GET", "/alerts/{token}", media="application/atom+xml")
 def atom(call: Call, token: str) -> Response:
     """A saved search's alerts, as Atom."""
     keep_private()
     return Response(call.lens.alerts.atom(token), content_type="application/atom+xml; charset=utf-8")
 
 
-@operations.route("GET", "/calendars/{token}")
+@operations.route("GET", "/calendars/{token}", media="text/calendar")
 def calendar(call: Call, token: str) -> Response:
     """The deadlines of a profile's saved tenders, as iCalendar."""
     keep_private()
     return Response(call.lens.alerts.calendar(token), content_type="text/calendar; charset=utf-8")
 
 
-@operations.route("GET", "/subscriptions/{token}/confirm")
+@operations.route("GET", "/subscriptions/{token}/confirm", media="text/html")
 def ask_to_confirm(call: Call, token: str) -> Response:
     """A page with a button. Mail scanners follow links, so following one changes nothing."""
     return _page(f"Send tender alerts to {call.lens.alerts.subscription(token).email}?", "Confirm")
 
 
-@operations.route("POST", "/subscriptions/{token}/confirm")
+@operations.route("POST", "/subscriptions/{token}/confirm", media="text/html")
 def confirm(call: Call, token: str) -> Response:
     """Start a saved search's digests."""
     call.lens.alerts.confirm(token)
     return _page("Confirmed. Each digest has a link to unsubscribe.")
 
 
-@operations.route("GET", "/subscriptions/{token}/unsubscribe")
+@operations.route("GET", "/subscriptions/{token}/unsubscribe", media="text/html")
 def ask_to_unsubscribe(call: Call, token: str) -> Response:
     """A page with a button."""
     return _page(f"Stop sending these alerts to {call.lens.alerts.subscription(token).email}?", "Unsubscribe")
 
 
-@operations.route("POST", "/subscriptions/{token}/unsubscribe")
+@operations.route("POST", "/subscriptions/{token}/unsubscribe", media="text/html")
 def unsubscribe(call: Call, token: str) -> Response:
     """Stop a saved search's digests and forget the address. Mail programs call this in one click (RFC 8058)."""
     call.lens.alerts.unsubscribe(token)

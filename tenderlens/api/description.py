@@ -16,6 +16,7 @@ from tenderlens.api import lists
 from tenderlens.api.operations import PREFIX, Operation
 from tenderlens.api.problems import MEDIA_TYPE, Problem
 
+_PROFILES = f"{PREFIX}/profiles"
 _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 
 
@@ -55,10 +56,11 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
             named = components[schema(one.parameters)["$ref"].rpartition("/")[2]]["properties"]
             parameters += [_query_parameter(name, field) for name, field in named.items()]
         parameters += [_query_parameter("format", lists.FORMAT)] if lists.is_list(one.result) else []
-        success = {"content": {"application/json": {"schema": schema(one.result)}}} if one.result else {}
+        content = {"application/json": {"schema": schema(one.result)}} if one.result else {}
+        content |= {media: {} for media in ("text/csv" if lists.is_list(one.result) else one.media,) if media}
+        success = {"content": content} if content else {}
         failure = {"content": {MEDIA_TYPE: {"schema": schema(Problem)}}}
-        failures = [400, 404, 503, *([401, 403] if one.scope else []), *([413] if one.body else [])]
-        responses = dict.fromkeys(one.statuses, success) | dict.fromkeys(sorted(failures), failure)
+        responses = dict.fromkeys(one.statuses, success) | dict.fromkeys(_failures(one), failure)
         described = paths.setdefault(one.path, {})[one.method.lower()] = {
             "operationId": one.handler.__name__,
             "tags": [one.handler.__module__.rpartition(".")[2]],
@@ -70,7 +72,7 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
         }
         if one.body:
             described["requestBody"] = {"required": True, "content": {"application/json": {"schema": schema(one.body)}}}
-        if one.path.startswith(f"{PREFIX}/profiles/"):
+        if one.path.startswith(f"{_PROFILES}/"):
             described |= {"security": [{"key": []}], "description": "Needs the profile's secret in place of a key."}
         if one.scope:
             described |= {
@@ -83,6 +85,16 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
         "paths": paths,
         "components": {"schemas": components, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
     }
+
+
+def _failures(operation: Operation) -> list[int]:
+    possible = {
+        401: operation.scope or operation.path.startswith(f"{_PROFILES}/"),
+        403: operation.scope,
+        413: operation.body,
+        429: operation.path.startswith(_PROFILES) and operation.method != "GET",
+    }
+    return sorted([400, 404, 503, *(status for status, applies in possible.items() if applies)])
 
 
 def _query_parameter(name: str, field: dict[str, Any]) -> dict[str, Any]:

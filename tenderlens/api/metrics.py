@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 operations = Operations("metrics", prefix="")
 
 
-@operations.route("GET", "/metrics", scope="metrics")
+@operations.route("GET", "/metrics", scope="metrics", media="text/plain")
 def metrics(call: Call) -> Response:
     """Requests by route and the state of the index, for Prometheus. Any worker answers for all."""
     from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest

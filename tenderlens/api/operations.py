@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from flask import Blueprint, Response, request
 from werkzeug.datastructures import LanguageAccept, WWWAuthenticate
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Forbidden, RequestEntityTooLarge, Unauthorized
 from werkzeug.http import parse_accept_header
 from werkzeug.routing import BaseConverter
 
@@ -50,6 +50,8 @@ class Operation(msgspec.Struct, frozen=True):
     body: Any
     scope: str
     statuses: tuple[int, ...]
+    media: str
+    """The type of what it answers with, if that is not JSON."""
 
     def view(self, lens: Tenderlens) -> Callable[..., Response]:
         def respond(**path: str) -> Response:
@@ -72,9 +74,11 @@ class Operation(msgspec.Struct, frozen=True):
         return respond
 
     def _body(self) -> Any:
-        request.max_content_length = LARGEST_BODY if self.scope else LARGEST_ANONYMOUS_BODY
+        request.max_content_length = largest = LARGEST_BODY if self.scope else LARGEST_ANONYMOUS_BODY
+        if len(sent := request.get_data()) == largest and request.content_length is None:
+            raise RequestEntityTooLarge  # Werkzeug silently cuts short a body of no stated length
         try:
-            body = msgspec.json.decode(request.get_data().removeprefix(b"\xef\xbb\xbf"), type=self.body)
+            body = msgspec.json.decode(sent.removeprefix(b"\xef\xbb\xbf"), type=self.body)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise InvalidInputError(f"Bad body: {error}.") from None
         except RecursionError:
@@ -104,10 +108,11 @@ class Operations:
         body: Any = None,
         scope: str = "",
         statuses: tuple[int, ...] = (200,),
+        media: str = "",
     ) -> Callable[[Handler], Handler]:
         def declare(handler: Handler) -> Handler:
             self._declared.append(
-                Operation(method, self._prefix + path, handler, result, parameters, body, scope, statuses)
+                Operation(method, self._prefix + path, handler, result, parameters, body, scope, statuses, media)
             )
             return handler
 
