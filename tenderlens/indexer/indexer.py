@@ -96,13 +96,17 @@ class Indexer:
     def update(self, progress: Progress = silent) -> None:
         """Bring the index and the models up to date by the shortest way."""
         self.audit()
+        self.retrain(progress)
+        self.catch_up(progress)
+
+    def retrain(self, progress: Progress = silent) -> None:
+        """Rebuild, if the models are outgrown or the writes still to be applied will make them so."""
         with self._tenders.changes(self.manifest().position) as changes:
             pending = len(changes.numbers)
         if self.outgrown(pending):
             with self._building:
                 if self.outgrown(pending if self.lag() else 0):  # unless whoever held the lock has done it
                     self.rebuild(progress)
-        self.catch_up(progress)
 
     def rebuild(self, progress: Progress = silent) -> None:
         """Train and index everything anew. The live generation answers and takes writes until the swap."""

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 
 from tenderlens import logs
@@ -14,6 +15,7 @@ def settle(settings: Settings) -> None:
     A worker left behind would hold the port against a restart, and answer from an index that nobody updates.
     """
     logs.configure(settings)
+    leave_ctrl_c_to_the_server()
     if parent := multiprocessing.parent_process():
 
         def follow() -> None:
@@ -21,3 +23,8 @@ def settle(settings: Settings) -> None:
             os._exit(1)
 
         threading.Thread(target=follow, name="orphan-watch", daemon=True).start()
+
+
+def leave_ctrl_c_to_the_server() -> None:
+    """For this thread and whatever it starts. A worker that gets both Ctrl-C and the server's SIGTERM heeds neither."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

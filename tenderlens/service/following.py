@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import os
-import signal
 import threading
 import time
 from multiprocessing.process import BaseProcess
@@ -85,6 +84,7 @@ class Follower(threading.Thread):
         with self._starting:
             if not self._stopping.is_set():
                 training = multiprocessing.get_context("spawn").Process(target=_retrain, args=[self._settings])
+                children.leave_ctrl_c_to_the_server()  # from its first instant
                 training.start()
                 self._training = training
 
@@ -98,12 +98,11 @@ class Follower(threading.Thread):
 
 
 def _retrain(settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server too, which ends this process
     children.settle(settings)
-    os.nice(10)
+    os.nice(10)  # so it must leave the following to the server, which would otherwise wait for it
     began = time.monotonic()
     try:
-        Indexer(settings, store.Tenders(store.Database(settings))).update(Bulletin(settings.home))
+        Indexer(settings, store.Tenders(store.Database(settings))).retrain(Bulletin(settings.home))
     except Exception as error:
         _report("Retraining failed, and will be tried again", error)
         raise SystemExit(1) from None

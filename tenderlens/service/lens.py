@@ -230,5 +230,9 @@ class Tenderlens:
         return {**body, "id": id, "source": source} if body.get("source") in (None, "", source) else body
 
     def _written(self) -> None:
-        if not self._followed:
-            (self.indexer.catch_up if self.indexer.manifest().sealed else self.indexer.update)(self.progress)
+        if self._followed:
+            return
+        if self.indexer.manifest().sealed:
+            self.indexer.catch_up(self.progress)
+        if not self.indexer.manifest().sealed:  # there never were models, or they have just been found damaged
+            self.indexer.update(self.progress)
