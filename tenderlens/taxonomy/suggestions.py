@@ -13,6 +13,7 @@ from tenderlens.clauses import CODED, SUPERSEDED, AllOf, Has, Not
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import PROCUREMENT, TWIN
 from tenderlens.indexer.models import Probe
+from tenderlens.indexer.models.categories import scheme_and_code
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.taxonomy.hierarchy import depth, path
@@ -87,7 +88,7 @@ class Chances:
     """A probability for each code in the hierarchy. `advice` is the classifier's, by scheme and group."""
 
     def __init__(self, poll: Poll, advice: Mapping[str, float]) -> None:
-        groups = {path(*group.split(" ", 1)): chance for group, chance in advice.items()}
+        groups = {path(*scheme_and_code(group)): chance for group, chance in advice.items()}
         self.of: dict[Category, float] = defaultdict(float)
         self._beneath: dict[Category | None, dict[Category, None]] = defaultdict(dict)
         self._familiarity, votes = poll.familiarity, poll.votes()

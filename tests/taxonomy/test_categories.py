@@ -69,6 +69,21 @@ def test_with_few_categories_or_none(site):
     assert site.client.get("/api/v1/tenders/9/categories").status_code == 404
 
 
+def test_a_scheme_of_ones_own(site):
+    kinds = {"Civil works": "Road repairs", "Goods": "Office paper"}
+    own = {"category_scheme": "State list"}
+    site.add(
+        *(
+            own | {"title": f"{title} {' '.join(at)}", "category": kind}
+            for kind, title in kinds.items()
+            for at in PLACES
+        )
+    )
+    found = suggested(site, "Road repairs")
+    assert found[0]["id"] == "Civil works"
+    assert {one["id"] for one in found} <= kinds.keys()
+
+
 @pytest.mark.parametrize(
     ("scheme", "code", "digits", "expected"),
     [

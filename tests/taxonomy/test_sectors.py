@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tenderlens.clauses import Mentions
 from tenderlens.errors import InvalidInputError, NotFoundError
 from tenderlens.sources.labelled import Labelled, read_labelled
 from tests.harness import Site, run
@@ -119,6 +120,12 @@ def test_filters_facets_and_views_follow_an_edit_at_once(site):
     assert [(one["value"], one["count"]) for one in facet] == [("Energy", 2), ("Food", 1)]
     assert site.get("/tenders/4")["sectors"] == ["Food"]
     assert [(one["id"], one["size"]) for one in site.get("/sectors")["results"]] == [("Energy", 3), ("Food", 1)]
+
+
+def test_a_filter_reaches_past_a_clusters_last_page(site, monkeypatch):
+    site.add(*(f"Turbine {n}" for n in range(7)), "Meals")
+    monkeypatch.setattr("tenderlens.indexer.engines.cluster.DEEPEST_RESULT", 3)
+    assert site.lens.snapshot().selection(Mentions((("turbine",),), ())).count == 7
 
 
 WORDS = ["leaf", "leaves", "École", "ecoles", "roof", "roofing", "of", "battery", "batteries", "B12"]

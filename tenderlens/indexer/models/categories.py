@@ -46,7 +46,13 @@ def kind_of(tender: Tender) -> tuple[str, str] | None:
     main = tender.categories[0]
     *above, code = codes.lineage(main.scheme, main.code)
     levels = [*(broader for broader in above if "-" not in broader), code][:2]  # NAICS's spans repeat a level
-    return f"{main.scheme} {levels[0]}", f"{main.scheme} {levels[-1]}"
+    scheme = main.scheme.replace(" ", "\t")  # so that the first space is where the code begins
+    return f"{scheme} {levels[0]}", f"{scheme} {levels[-1]}"
+
+
+def scheme_and_code(kind: str) -> tuple[str, str]:
+    scheme, _, code = kind.partition(" ")
+    return scheme.replace("\t", " "), code
 
 
 def fit_categories(features: Features, stated: Sequence[tuple[str, str] | None]) -> Categories | None:
