@@ -17,6 +17,8 @@ _CONNECTION = {"connect_timeout": "5", "tcp_user_timeout": "30000", "application
 """Unless the URL says otherwise."""
 _BY_KEY = ("enable_seqscan = off", "jit = off", "max_parallel_workers_per_gather = 0")
 """A table that is being loaded has no statistics yet, and the planner would read all of it for each batch of keys."""
+_PATIENT = "idle_in_transaction_session_timeout = 0"
+"""A rebuild holds its view of the store while it trains, for longer than many servers allow."""
 _DENIED, _TOO_LARGE, _LOCKED = "42501", "54000", "55P03"
 
 
@@ -51,7 +53,7 @@ def postgresql(settings: Settings) -> Backend:
         pool_pre_ping=True,
         hide_parameters=True,
     )
-    local = "; ".join(f"SET LOCAL {one}" for one in (f'search_path = "{settings.namespace}"', *_BY_KEY))
+    local = "; ".join(f"SET LOCAL {one}" for one in (f'search_path = "{settings.namespace}"', _PATIENT, *_BY_KEY))
     turn = f"SELECT pg_advisory_xact_lock({crc32(f'tenderlens {settings.namespace}'.encode())})"
 
     def begin_writing(connection: sa.Connection, wait: int) -> None:

@@ -1,3 +1,4 @@
+import time
 import uuid
 
 import pytest
@@ -78,6 +79,14 @@ def test_a_user_needs_only_a_schema_of_its_own(servers, new_site, user):
         new_site(**user)
     servers.sql(f"CREATE SCHEMA AUTHORIZATION {user['namespace']}")
     assert new_site(**user).add("Catering").search("catering") == ["1"]
+
+
+def test_a_servers_limit_on_idle_transactions_does_not_end_a_rebuild(servers, new_site, user):
+    name = user["namespace"]
+    servers.sql(f"CREATE SCHEMA AUTHORIZATION {name}; ALTER ROLE {name} SET idle_in_transaction_session_timeout = 300")
+    site = new_site(**user).add("Catering")
+    site.lens.indexer.rebuild(lambda step, *_: time.sleep(0.6 * (step == "Indexing")))
+    assert site.search("catering") == ["1"]
 
 
 def test_searches_go_on_while_the_store_is_out_of_reach(servers, new_site, user):
