@@ -3,14 +3,14 @@
 python examples/community/app.py [FOLDER] [PORT]     # FOLDER has users.csv, interest.csv and posts.csv
 """
 
-import csv
 import sys
 import time
 from collections import defaultdict
-from datetime import UTC, datetime
+from datetime import UTC
 from math import nan
 from pathlib import Path
 
+from dateutil import parser
 from flask import Flask, abort, request
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
@@ -19,20 +19,23 @@ from werkzeug.exceptions import HTTPException
 
 from tenderlens import moments
 from tenderlens.recommend.propensity import Item, Person, Tuning, rank_threads
+from tenderlens.sources import ReadOptions, delimited
+from tenderlens.sources.files import File
+from tenderlens.sources.table import Broken
 
 YEAR = 365.25 * moments.DAY
 TOPICS = 5
 
 
 def create_app(folder=Path(__file__).parent / "data", tuning=None):
-    users, interests, posts = (read(Path(folder, f"{name}.csv")) for name in ("users", "interest", "posts"))
+    born = {user["uid"]: instant(user["dob"]) for user in read(Path(folder, "users.csv"), "uid", "dob")}
     liked = defaultdict(set)
-    for row in interests:
+    for row in read(Path(folder, "interest.csv"), "uid", "interest"):
         liked[row["uid"]].add(row["interest"])
-    born = {user["uid"]: birth(user["dob"]) for user in users}
+    posts = read(Path(folder, "posts.csv"), "uid", "post_time", "text", "post_id", "parent_id")
     by_id = {post["post_id"]: post for post in posts}
     items = [
-        Item(id, thread_of(id, by_id), post["uid"], topic, moments.start(post["post_time"]))
+        Item(id, thread_of(id, by_id), post["uid"], topic, instant(post["post_time"]))
         for (id, post), topic in zip(by_id.items(), top_topics(by_id.values()), strict=True)
     ]
     app = Flask(__name__)
@@ -61,13 +64,24 @@ def create_app(folder=Path(__file__).parent / "data", tuning=None):
     return app
 
 
-def read(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def read(path, *columns):
+    """With tenderlens's reader, which finds the encoding, the separator and the header."""
+    table = delimited.table(File(path, path.name), ReadOptions())
+    header = [name.lower().replace(" ", "_") for name in table.header]
+    if missing := set(columns) - set(header):
+        raise SystemExit(f"{path} lacks the columns {', '.join(sorted(missing))}.")
+    for line, cells in table.rows():
+        if isinstance(cells, Broken):
+            raise SystemExit(f"{path}, line {line}: {cells.cause}.")
+        yield dict(zip(header, map(str.strip, cells), strict=True))
 
 
-def birth(day_first):
-    return datetime.strptime(day_first, "%d/%m/%Y").replace(tzinfo=UTC).timestamp() if day_first else nan
+def instant(cell):
+    """Dates like 3/4/1990 have the day first."""
+    if not cell:
+        return nan
+    when = parser.parse(cell, dayfirst=not cell[:4].isdecimal())
+    return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
 
 
 def thread_of(id, posts):
@@ -80,7 +94,7 @@ def thread_of(id, posts):
 
 def top_topics(posts):
     lda = make_pipeline(CountVectorizer(stop_words="english"), LatentDirichletAllocation(TOPICS, random_state=0))
-    return lda.fit_transform([f"{post['text']} {post['hashtags']}" for post in posts]).argmax(1).tolist()
+    return lda.fit_transform([f"{post['text']} {post.get('hashtags', '')}" for post in posts]).argmax(1).tolist()
 
 
 if __name__ == "__main__":

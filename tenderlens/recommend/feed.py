@@ -41,7 +41,9 @@ def feed(
         else:
             tier = fitting.ranking(reach)
         keys = tier.facts[:, fact].take(tier.order).astype(np.uint32)
-        fresh = _offered(tier, vendor, fitting) & ~np.isin(keys, shown)
+        fresh = _offered(tier, vendor, fitting)
+        if len(shown):
+            fresh &= ~np.isin(keys, shown)
         if not tier.beyond or len(set(keys[fresh].tolist())) > wanted:
             break
     rest = Tier(tier.facts, tier.order[fresh], tier.scores[fresh], tier.explain, 0)

@@ -124,8 +124,8 @@ class Fitting:
         if portrait.examples or stated or (strong and not self._limited):
             tied = signals[:, [Fit.KNOWN_BUYER, Fit.LIKELY_WINNER]].any(1) | (signals[:, Fit.OWN_WORDS] >= _TELLING)
             order = order[(close if strong else named | (closest >= RELATED) | tied | popular)[order]]
-        ordered_scores = scores[order].clip(0)
-        if portrait.examples:
+        ordered_scores = np.maximum(scores[order], 0)
+        if portrait.lines.any():
             order = order[each_in_turn(np.where(close, portrait.lines[nearest], -1)[order])]
 
         def reasons_for(at: int) -> list[str]:
@@ -170,7 +170,7 @@ class Fitting:
     ) -> None:
         portrait, wins, models = self.portrait, self._wins, self.market.models
         won, own = slice(portrait.wins), portrait.laid_out.facts[: portrait.wins]
-        pairs = _CATEGORIES * comparison.categories[:, won] + _MEANING * comparison.meaning[:, won].clip(0)
+        pairs = _CATEGORIES * comparison.categories[:, won] + _MEANING * np.maximum(comparison.meaning[:, won], 0)
         if own[:, CURRENCY].any():
             apart = np.abs(facts[:, MAGNITUDE, None].astype(np.float32) - own[:, MAGNITUDE].astype(np.float32))
             comparable = (facts[:, CURRENCY, None] == own[:, CURRENCY]) & (own[:, CURRENCY] != 0)
@@ -178,18 +178,18 @@ class Fitting:
         signals[:, Fit.LIKE_WINS] = np.log(np.exp(pairs).mean(1)) / _SHARPNESS
         signals[:, Fit.OWN_WORDS] = np.log1p(20 * portrait.word_shares.take(comparison.places).sum(1)) / 3
 
-        vocabulary, words, analyzer = models.vocabulary, models.columns["terms"], self.market.snapshot.analyzer
+        vocabulary, analyzer = models.vocabulary, self.market.snapshot.analyzer
         name = analyzer.terms(split(name_key(wins.supplier(supplier).name)), self.market.snapshot.languages[0])
         slots = [vocabulary.numbers[term] for term in set(name) if term in vocabulary.numbers]
-        for slot, weight in zip(slots, (unit(vocabulary.idf[slots]) / WEIGHT_SCALE).tolist(), strict=True):
-            having, column = np.nonzero(vectors.slots[:, words] == slot)
-            signals[having, Fit.OWN_NAME] += vectors.weights[having, column] * weight
+        for slot, weight in zip(slots, unit(vocabulary.idf[slots]).tolist(), strict=True):
+            having, weights = _having(slot, vectors)
+            signals[having, Fit.OWN_NAME] += weights * weight
 
         block = models.columns["suppliers"]
         signals[:, Fit.NO_FAVOURITE] = 1 - vectors.weights[:, block.start] / WEIGHT_SCALE
         for label in np.flatnonzero(self.market.classified(wins) == supplier).tolist():
-            having, column = np.nonzero(vectors.slots[:, block] == models.slots["suppliers"].start + label)
-            signals[having, Fit.LIKELY_WINNER] = np.sqrt(vectors.weights[having, block.start + column] / WEIGHT_SCALE)
+            having, weights = _having(models.slots["suppliers"].start + label, vectors)
+            signals[having, Fit.LIKELY_WINNER] = np.sqrt(weights)
 
         from_buyer = wins.with_buyer.count(supplier, facts[:, BUYER])
         signals[:, Fit.KNOWN_BUYER] = from_buyer > 0
@@ -231,3 +231,9 @@ class Fitting:
             rows = np.flatnonzero(self.selection.allowed & snapshot.catalogue.passing(coded(category)))
             stated.append((Fit.CATEGORY, f"in your category {category}", rows[-most:]))
         return stated
+
+
+def _having(slot: int, vectors: Vectors) -> tuple[Array, Array]:
+    """Which tenders have a slot, and its weight in each."""
+    cells = np.flatnonzero(vectors.slots == slot)
+    return cells // vectors.slots.shape[1], vectors.weights.take(cells) / WEIGHT_SCALE

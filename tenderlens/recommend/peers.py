@@ -23,7 +23,7 @@ class Saves(Struct, frozen=True, eq=False):
 def top_topics(vectors: Vectors, models: Models) -> Array:
     """-1 for a tender with no known word."""
     topics: Array = vectors.slots[:, models.columns["topics"].start] - models.slots["topics"].start
-    return topics.clip(-1)
+    return np.where(topics < 0, -1, topics)
 
 
 class Peers:
@@ -65,9 +65,9 @@ class Peers:
     def _attributes(self, vendors: Array, rows: Array, size: int) -> Array:
         """How much each vendor has taken up, and how large those tenders are for their currency."""
         currencies = self._facts[rows, CURRENCY]
-        places = self._currencies.searchsorted(currencies).clip(max=len(self._currencies) - 1)
+        places = self._currencies.searchsorted(currencies) % len(self._currencies)
         valued = (currencies != 0) & (self._currencies[places] == currencies)
         excess = np.bincount(vendors, (self._facts[rows, MAGNITUDE] - self._usual[places]) * valued, size)
         counts = np.bincount(vendors, valued, size)
         sizes = np.where(counts > 0, excess / np.maximum(counts, 1), np.nan)
-        return np.stack([np.log1p(np.bincount(vendors, minlength=size)), sizes], 1)
+        return np.array([np.log1p(np.bincount(vendors, minlength=size)), sizes]).T

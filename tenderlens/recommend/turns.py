@@ -11,15 +11,13 @@ _TURNS = 3
 
 def each_in_turn(groups: Array) -> Array:
     """Given each ranked item's group, or -1: an order in which the best few of every group come early."""
-    ranks: dict[int, list[int]] = {}
-    for rank, group in enumerate(groups.tolist()):
-        ranks.setdefault(group, []).append(rank)
-    ranks.pop(-1, None)
+    every = ((groups == group).nonzero()[0][:_TURNS].tolist() for group in range(groups.max(initial=-1) + 1))
+    ranks = sorted(filter(None, every))
     span = max(4 * len(ranks), 8)
     turns = [
         (rank, turn * span + min(2 * place, place + 4))
-        for place, own in enumerate(ranks.values())
-        for turn, rank in enumerate(own[:_TURNS])
+        for place, own in enumerate(ranks)
+        for turn, rank in enumerate(own)
     ]
     return with_turns(len(groups), turns)
 
