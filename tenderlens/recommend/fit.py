@@ -1,21 +1,17 @@
-"""How well tenders fit one vendor: the blend against each of its examples, and what its record adds."""
+"""How well tenders fit one vendor: candidates from each of its examples, scored on every signal."""
 
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from tenderlens.analyzers import split
 from tenderlens.clauses import Clause
-from tenderlens.indexer.arrays import Array, unit
-from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, MAGNITUDES_A_DECADE, NUMBER, PUBLISHED, REGION
+from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.catalogue import BUYER, NUMBER, PUBLISHED
 from tenderlens.indexer.engines import Matches
-from tenderlens.indexer.models import Vectors
-from tenderlens.indexer.models.models import WEIGHT_SCALE
-from tenderlens.indexer.supplier_names import name_key
 from tenderlens.indexer.wins import Wins
-from tenderlens.recommend.examples import Comparison, Examples
+from tenderlens.recommend.examples import Examples
 from tenderlens.recommend.feed_reasons import resemblance
+from tenderlens.recommend.feed_signals import WEIGHTS, Fit, Record
 from tenderlens.recommend.market import Market, Vendor
 from tenderlens.recommend.paging import Tier
 from tenderlens.recommend.peers import Peers, top_topics
@@ -24,47 +20,6 @@ from tenderlens.recommend.query import read_query
 from tenderlens.recommend.subject import CLOSE, RELATED
 from tenderlens.recommend.turns import each_in_turn
 
-
-class Fit(IntEnum):
-    """Each runs from 0 to about 1. The first nine come from a supplier's wins."""
-
-    LIKE_WINS = 0
-    OWN_WORDS = 1
-    """It has words whose tenders mostly go to the vendor."""
-    OWN_NAME = 2
-    LIKELY_WINNER = 3
-    NO_FAVOURITE = 4
-    KNOWN_BUYER = 5
-    MAIN_BUYER = 6
-    SMALL_BUYER = 7
-    REGION = 8
-    PROPENSITY = 9
-    LIKE_INTERESTS = 10
-    KEYWORD = 11
-    CATEGORY = 12
-    DISMISSED = 13
-
-
-# Those for wins are log-odds of winning, fitted as docs/vendors.md describes. The rest are set by hand beside them.
-_CATEGORIES, _MEANING, _VALUE = 1.0, 1.1, 0.6
-_SHARPNESS = _CATEGORIES + _MEANING + _VALUE
-_ODDS = {
-    Fit.LIKE_WINS: 2.7 * _SHARPNESS,
-    Fit.OWN_WORDS: 4.0,
-    Fit.OWN_NAME: 2.4,
-    Fit.LIKELY_WINNER: 1.9,
-    Fit.NO_FAVOURITE: 1.6,
-    Fit.KNOWN_BUYER: 0.65,
-    Fit.MAIN_BUYER: 0.8,
-    Fit.SMALL_BUYER: 0.7,
-    Fit.REGION: 1.5,
-    Fit.PROPENSITY: 0.3,
-    Fit.LIKE_INTERESTS: 12,
-    Fit.KEYWORD: 4,
-    Fit.CATEGORY: 3,
-    Fit.DISMISSED: -14,
-}
-WEIGHTS = np.array([_ODDS[signal] / 20 for signal in Fit])
 _SCORED_WHOLE, _NEIGHBOURS, _OF_BUYERS, _WORDED, _STATED = 300, 160, 60, 40, 100
 _BUYERS, _BUYER_ROWS = 6, 2_000
 _TELLING = 0.4
@@ -108,7 +63,7 @@ class Fitting:
             closest = alike[np.arange(len(rows)), nearest]
             signals[:, Fit.LIKE_INTERESTS] = alike[:, portrait.wins :].max(1, initial=0)
             if self._supplier is not None:
-                self._add_wins(signals, self._supplier, rows, facts, vectors, comparison)
+                Record(self._supplier, portrait, self._wins, market).score(signals, rows, facts, vectors, comparison)
         if self._dismissed:  # it counts for little against a tender that is more like something wanted
             unwanted = self._dismissed.compare(vectors).subject.max(1).clip(RELATED)
             signals[:, Fit.DISMISSED] = (unwanted - RELATED) * unwanted / (unwanted + closest.clip(0))
@@ -165,39 +120,6 @@ class Fitting:
             found.append(rows[allowed[rows]][-(_OF_BUYERS * reach // len(buyers)) :])
         return np.unique(np.concatenate(found))
 
-    def _add_wins(
-        self, signals: Array, supplier: int, rows: Array, facts: Array, vectors: Vectors, comparison: Comparison
-    ) -> None:
-        portrait, wins, models = self.portrait, self._wins, self.market.models
-        won, own = slice(portrait.wins), portrait.laid_out.facts[: portrait.wins]
-        pairs = _CATEGORIES * comparison.categories[:, won] + _MEANING * np.maximum(comparison.meaning[:, won], 0)
-        if own[:, CURRENCY].any():
-            apart = np.abs(facts[:, MAGNITUDE, None].astype(np.float32) - own[:, MAGNITUDE].astype(np.float32))
-            comparable = (facts[:, CURRENCY, None] == own[:, CURRENCY]) & (own[:, CURRENCY] != 0)
-            pairs += _VALUE * np.exp(apart * (-2 / MAGNITUDES_A_DECADE)) * comparable
-        signals[:, Fit.LIKE_WINS] = np.log(np.exp(pairs).mean(1)) / _SHARPNESS
-        signals[:, Fit.OWN_WORDS] = np.log1p(20 * portrait.word_shares.take(comparison.places).sum(1)) / 3
-
-        vocabulary, analyzer = models.vocabulary, self.market.snapshot.analyzer
-        name = analyzer.terms(split(name_key(wins.supplier(supplier).name)), self.market.snapshot.languages[0])
-        slots = [vocabulary.numbers[term] for term in set(name) if term in vocabulary.numbers]
-        for slot, weight in zip(slots, unit(vocabulary.idf[slots]).tolist(), strict=True):
-            having, weights = _having(slot, vectors)
-            signals[having, Fit.OWN_NAME] += weights * weight
-
-        block = models.columns["suppliers"]
-        signals[:, Fit.NO_FAVOURITE] = 1 - vectors.weights[:, block.start] / WEIGHT_SCALE
-        for label in np.flatnonzero(self.market.classified(wins) == supplier).tolist():
-            having, weights = _having(models.slots["suppliers"].start + label, vectors)
-            signals[having, Fit.LIKELY_WINNER] = np.sqrt(weights)
-
-        from_buyer = wins.with_buyer.count(supplier, facts[:, BUYER])
-        signals[:, Fit.KNOWN_BUYER] = from_buyer > 0
-        signals[:, Fit.MAIN_BUYER] = np.sqrt(from_buyer / wins.counts[supplier])
-        signals[:, Fit.SMALL_BUYER] = 1 - np.log1p(wins.buyer_totals[rows]) / 7
-        if own[:, REGION].any():
-            signals[:, Fit.REGION] = np.sqrt(wins.in_region.count(supplier, facts[:, REGION]) / wins.counts[supplier])
-
     def _rows(self, matches: Matches) -> Array:
         """An engine can be a moment ahead of the catalogue."""
         rows = self.market.live_rows(tuple(matches.numbers))
@@ -231,9 +153,3 @@ class Fitting:
             rows = np.flatnonzero(self.selection.allowed & snapshot.catalogue.passing(coded(category)))
             stated.append((Fit.CATEGORY, f"in your category {category}", rows[-most:]))
         return stated
-
-
-def _having(slot: int, vectors: Vectors) -> tuple[Array, Array]:
-    """Which tenders have a slot, and its weight in each."""
-    cells = np.flatnonzero(vectors.slots == slot)
-    return cells // vectors.slots.shape[1], vectors.weights.take(cells) / WEIGHT_SCALE

@@ -8,11 +8,13 @@ import numpy as np
 from tenderlens.clauses import AllOf, Between, Clause
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import MAGNITUDES_A_DECADE, PROCUREMENT
+from tenderlens.indexer.models import Probe
 from tenderlens.indexer.wins import Wins
 from tenderlens.moments import DAY, NEVER
 from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.recommend.contracts import contract, sliced
 from tenderlens.recommend.market import Market, horizon_of
+from tenderlens.recommend.rare_words import FEW_TENDERS, evidence, frequencies
 from tenderlens.recommend.similar import Seed
 from tenderlens.recommend.subject import CLOSE, subject
 from tenderlens.recommend.turns import with_turns
@@ -29,7 +31,7 @@ class Merit(IntEnum):
     BUYER = 2
     REGION = 3
     SIZE = 4
-    EXPERIENCE = 5
+    OWN_WORDS = 5
     RECENCY = 6
 
 
@@ -45,18 +47,19 @@ _PAIR = {
 _SHARPNESS = sum(_PAIR.values())
 PAIR = weighting(_PAIR)
 _ODDS = {
-    Merit.LIKENESS: 0.8 * _SHARPNESS,
-    Merit.LIKELY_WINNER: 0.85,
-    Merit.BUYER: 0.95,
+    Merit.LIKENESS: 0.7 * _SHARPNESS,
+    Merit.LIKELY_WINNER: 0.4,
+    Merit.BUYER: 1.0,
     Merit.REGION: 1.3,
-    Merit.SIZE: 1.3,
-    Merit.EXPERIENCE: 0.2,
-    Merit.RECENCY: 1.5,
+    Merit.SIZE: 1.4,
+    Merit.OWN_WORDS: 1.8,
+    Merit.RECENCY: 1.3,
 }
 WEIGHTS = np.array([_ODDS[merit] / sum(_ODDS.values()) for merit in Merit])
 MOST_INVITED = 100
 _NEIGHBOURS, _OF_BUYER, _EFFORT = 120, 40, 2
 _BUYER_ROWS = 2_000
+_WORDS, _RARE, _WORDED = 12, 200, 60
 _FAINT = 0.05
 """A win less alike than this is no evidence."""
 _NEWCOMER_PLACES = (6, 9)
@@ -70,11 +73,15 @@ def subject_of(candidates: Candidates, market: Market) -> Array:
 
 
 def precedents(seed: Seed, horizon: int, market: Market) -> Candidates:
-    """Awarded tenders like the seed, and its buyer's latest. Its own award is no evidence."""
+    """Awarded tenders like the seed or with its rare words, and its buyer's latest. Its own award is no evidence."""
     snapshot, found = market.snapshot, [np.zeros(0, np.int64)]
     if seed.probe:
         decided: Clause = AllOf((Between("decided_at", high=min(horizon, NEVER - 1)), Between("superseded_at", NEVER)))
         found.append(snapshot.nearest("blend", seed.probe, decided, _NEIGHBOURS, _EFFORT))
+        slots = _telling_words(seed.probe)
+        if rare := [market.models.vocabulary.terms[slot] for slot in slots[frequencies(slots, snapshot) <= _RARE]]:
+            worded = market.live_rows(tuple(snapshot.engine.like(dict.fromkeys(rare, 1.0), decided, _WORDED).numbers))
+            found.append(worded)
         if buyer := seed.traits[0]:
             rows = market.rows_of_buyer(buyer)[-_BUYER_ROWS:]
             found.append(rows[snapshot.selection(decided).allowed[rows]][-_OF_BUYER:])
@@ -88,17 +95,15 @@ def record_signals(suppliers: Array, seed: Seed, wins: Wins, market: Market) -> 
     """What a supplier's whole record says, its history with the buyer aside."""
     _, region, currency, magnitude = seed.traits
     signals = np.zeros((len(suppliers), len(Merit)), np.float32)
-    counts = wins.counts[suppliers]
     if seed.probe and market.models.suppliers:
         block, first = market.models.columns["suppliers"], market.models.slots["suppliers"].start
         likely = market.classified(wins)[(seed.probe.slots[block] - first).clip(0)]
         signals[:, Merit.LIKELY_WINNER] = (suppliers[:, None] == likely) @ seed.probe.weights[block]
-    signals[:, Merit.REGION] = np.sqrt(wins.in_region.count(suppliers, region) / counts)
+    signals[:, Merit.REGION] = np.sqrt(wins.in_region.count(suppliers, region) / wins.counts[suppliers])
     if currency:
         currencies, magnitudes = wins.usual_size
         closeness = np.exp(-np.abs(magnitudes[suppliers] - magnitude) / MAGNITUDES_A_DECADE)
         signals[:, Merit.SIZE] = closeness * (currencies[suppliers] == currency)
-    signals[:, Merit.EXPERIENCE] = np.log(counts) / 7
     signals[:, Merit.RECENCY] = np.exp((wins.dates[wins.starts[suppliers + 1] - 1] - wins.latest) / _YEAR)
     return signals
 
@@ -119,6 +124,12 @@ def invite(seed: Seed, request: InviteRequest, market: Market) -> Page[Invitee]:
     signals = record_signals(suppliers, seed, wins, market)
     signals[:, Merit.LIKENESS] = np.log(np.bincount(winner_of, np.exp(pairs * _SHARPNESS))) / _SHARPNESS
     signals[:, Merit.BUYER] = from_buyer > 0
+    if seed.probe:
+        slots = _telling_words(seed.probe)
+        having = (market.vectors.slots.take(wins.rows[won], 0)[:, :, None] == slots).any(1)
+        counts = np.zeros((len(suppliers), len(slots)))
+        np.add.at(counts, winner_of, having)
+        signals[:, Merit.OWN_WORDS] = evidence(counts / (frequencies(slots, market.snapshot) + FEW_TENDERS))
     scores = (signals @ WEIGHTS).round(5)
     similar = np.bincount(winner_of, alike >= CLOSE, len(suppliers)).astype(int)
     order = np.argsort(-scores, kind="stable")
@@ -180,6 +191,11 @@ def prices(seed: Seed, own_currency: str, request: PricesRequest, market: Market
     return Prices(
         count=len(chosen), currency=currency, min=least, low=low, median=median, high=high, max=most, contracts=shown
     )
+
+
+def _telling_words(probe: Probe) -> Array:
+    slots: Array = probe.slots[:_WORDS]
+    return slots[slots > 0]
 
 
 def _many(count: int, noun: str) -> str:

@@ -18,6 +18,7 @@ from tenderlens.indexer.entry import key
 from tenderlens.indexer.models import Probe, Vectors
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.recommend.examples import Examples
+from tenderlens.recommend.rare_words import FEW_TENDERS, frequencies
 from tenderlens.recommend.subject import CLOSE, subject
 from tenderlens.tender import Tender
 from tenderlens.vendors import Interests
@@ -29,7 +30,7 @@ _OPENED, _WHOLE, _CODED = 0.7, 0.85, 0.7
 _CLAUSE_ENDS = re.compile(r"[.;,:\n]|\s(?:and|et|y|&)\s")
 _MOST_LINES = 4
 _PROBE_SLOTS = 48
-_FEW_TENDERS, _OWN_WORDS, _POSTINGS = 3, 12, 1_500
+_OWN_WORDS, _POSTINGS = 12, 1_500
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -45,7 +46,7 @@ class Portrait:
     def __init__(self, examples: Sequence[Example], wins: int, snapshot: Snapshot, written: Vectors | None) -> None:
         """Examples with a row come first, led by those that stand for its `wins`. `written` has the rest's vectors."""
         assert snapshot.models and snapshot.catalogue.vectors
-        self.examples, self._catalogue, self._models = examples, snapshot.catalogue, snapshot.models
+        self.examples, self._snapshot, self._models = examples, snapshot, snapshot.models
         rows = np.array([one.row for one in examples if one.row >= 0], np.int64)
         vectors, facts = snapshot.catalogue.vectors.take(rows), snapshot.catalogue.facts.take(rows, 0)
         if written:
@@ -59,18 +60,24 @@ class Portrait:
         """How many of the examples are wins."""
 
     @cached_property
+    def mean_win(self) -> Array:
+        """For each of `Examples.slots`: its mean weight in the wins."""
+        mean: Array = self.laid_out.sparse[: self.wins].mean(0)
+        return mean
+
+    @cached_property
     def word_shares(self) -> Array:
         """For each of `Examples.slots`: about what share of all the tenders with that word the vendor has won."""
         laid_out, shares = self.laid_out, np.zeros(len(self.laid_out.slots), np.float32)
         won = np.count_nonzero(laid_out.sparse[: self.wins, laid_out.terms], 0) * (self._all_wins / max(self.wins, 1))
-        shares[laid_out.terms] = np.minimum(won / (self._frequencies + _FEW_TENDERS), 1)
+        shares[laid_out.terms] = np.minimum(won / (self._frequencies + FEW_TENDERS), 1)
         return shares
 
     @cached_property
     def own_words(self) -> dict[str, float]:
-        """The rare words of its wins, such as a product's name, which dense vectors do not keep."""
+        """The rare words of its wins that other tenders have too, with weights for the engine."""
         slots, shares = self.laid_out.slots[self.laid_out.terms], self.word_shares[self.laid_out.terms]
-        elsewhere = shares * (self._frequencies + _FEW_TENDERS) + 0.5 < self._frequencies
+        elsewhere = shares * (self._frequencies + FEW_TENDERS) + 0.5 < self._frequencies
         best = np.argsort(-shares * elsewhere, kind="stable")[:_OWN_WORDS]
         best = best[(self._frequencies[best].cumsum() <= _POSTINGS) & (shares[best] > 0)]
         terms = self._models.vocabulary.terms
@@ -109,10 +116,7 @@ class Portrait:
 
     @cached_property
     def _frequencies(self) -> Array:
-        """About how many tenders have each of the examples' words."""
-        idf = self._models.vocabulary.idf[self.laid_out.slots[self.laid_out.terms]]
-        frequencies: Array = self._catalogue.count * np.exp(1 - idf)
-        return frequencies
+        return frequencies(self.laid_out.slots[self.laid_out.terms], self._snapshot)
 
 
 def wins_as_examples(rows: Array) -> list[Example]:
