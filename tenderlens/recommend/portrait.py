@@ -91,7 +91,7 @@ class Portrait:
         laid_out = self.laid_out
         terms, categories = (laid_out.sparse[:, block] for block in (laid_out.terms, laid_out.categories))
         alike = subject(terms @ terms.T, laid_out.meaning @ laid_out.meaning.T, categories @ categories.T, self._models)
-        able = np.array([one.leads for one in self.examples])
+        able = np.array([one.leads for one in self.examples], bool)
         covered, leaders = np.zeros(len(alike), np.float32), list[int]()
         while len(leaders) < _MOST_LINES + min(len(alike) - self.wins, 2 * _MOST_LINES):
             gains = np.maximum(alike - covered, 0).sum(1) * (able & (covered < CLOSE))

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tenderlens.service import profiles
 from tenderlens.store.allowances import Allowance
@@ -180,3 +182,29 @@ def test_an_empty_site_has_an_empty_feed(site):
 
 def test_the_feed_command_takes_a_name(example):
     assert "which you won" in run(example.settings, "feed", "SLATE AND SONS ROOFING LTD", "--status", "all").stdout
+
+
+PHRASES = st.lists(
+    st.sampled_from(["roof", "-roof", '"lift', "the", "vrblk", "45", "\0", "...", "Midlands"]), max_size=3
+)
+
+
+@settings(max_examples=30)
+@given(
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "supplier": st.just("S-SLATE"),
+            "description": PHRASES.map(", ".join),
+            **dict.fromkeys(["keywords", "categories", "regions"], PHRASES),
+        },
+    ),
+    st.sampled_from(["blend", "propensity"]),
+    st.sampled_from(["1999-01-01", "2025-06-01", "2026-12-01 08:00:00"]),
+)
+def test_any_profile_gets_a_sound_feed(example, interests, ranker, as_of):
+    secret = example.lens.profiles.create(interests).secret
+    hits = example.lens.profiles.feed(secret, ranker=ranker, as_of=as_of, limit=50).results
+    assert len({hit.id for hit in hits}) == len(hits)
+    assert all(hit.status == "open" and hit.reasons and (hit.published or "")[:10] <= as_of for hit in hits)
+    assert (scores := [hit.score for hit in hits]) == sorted(scores, reverse=True)
