@@ -38,13 +38,10 @@ class Follower(threading.Thread):
         ticks, trouble = 0, ""
         while not self._stopping.wait(1 if trouble else _TICK):
             try:
-                # Before the step, which on a full disk cannot succeed until the sweep has made room.
-                if (ticks := ticks + 1) % _SWEEP_TICKS == 0 or trouble:
-                    self._indexer.sweep()
-                    self._indexer.audit()
-                elif ticks % _CHECK_TICKS == 0:
-                    self._indexer.check()
-                self._step()
+                try:
+                    self._step()
+                finally:  # on a full disk, no step succeeds until the sweep has made room
+                    self._tidy(0 if trouble else (ticks := ticks + 1))
                 if trouble:
                     _log.info("Indexing has resumed.")
                 trouble = ""
@@ -78,6 +75,13 @@ class Follower(threading.Thread):
             now - self._written_at > _QUIET_SECONDS or now - self._fresh_at > _PATIENCE_SECONDS
         ):
             self._train()
+
+    def _tidy(self, ticks: int) -> None:
+        if ticks % _SWEEP_TICKS == 0:
+            self._indexer.sweep()
+            self._indexer.audit()
+        elif ticks % _CHECK_TICKS == 0:
+            self._indexer.check()
 
     def _train(self) -> None:
         """In a process of its own, so that the training libraries and their memory go with it."""

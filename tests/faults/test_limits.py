@@ -90,17 +90,17 @@ def test_a_file_that_unpacks_to_gigabytes_is_refused_under_a_cap(plain_settings,
 
 
 def test_a_parquet_file_that_is_damaged_inside_is_refused_or_read(tmp_path, full):
-    chance, refusals = random.Random(0), 0
+    chance, refused = random.Random(0), set()
     titles = Array([f"Supply of batch {number}" for number in range(50)], DataType.string())
     write_parquet(Table.from_pydict({"title": titles}), packed := io.BytesIO())
-    for _ in range(300 if full else 15):
-        content = bytearray(packed.getvalue())
-        place = chance.randrange(5, len(content) - 16)
-        content[place : place + 5] = b"\xff\xff\xff\xff\x07"  # a huge number, where it falls on a length
+    sound = packed.getvalue()
+    fatal = sound.index(b"\x1c\x18\x0cARROW:schema")  # a list's length; arro3 aborts when it cannot allocate that much
+    for place in (fatal, *chance.sample(range(5, len(sound) - 16), 300 if full else 8)):
+        content = sound[:place] + b"\xfc\xff\xff\xff\xff\x07" + sound[place + 6 :]
         (path := tmp_path / "tenders.parquet").write_bytes(content)
         try:
             list(sources.read(str(path), sources.ReadOptions()))
         except SourceError as error:
             assert str(path) in str(error)
-            refusals += 1
-    assert refusals
+            refused.add(place)
+    assert fatal in refused
