@@ -24,8 +24,8 @@ _SAMPLE = 20_000
 _MOST_TOPICS = 120
 _ROUNDS, _PASSES = 10, 3
 _TRIALS = 8
-_MEANING = 1.5
-"""Against terms at 1."""
+_MEANING = 1.0
+"""Against terms at 1. More makes French and Spanish topics less coherent."""
 _SAME_TRADE, _SAME_WORDS = 0.75, 0.6
 _ALPHA, _BETA = 0.02, 0.01
 _NAME_WORDS = 3
