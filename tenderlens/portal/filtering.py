@@ -11,6 +11,7 @@ from tenderlens.results import FacetValue
 
 FACETS = {
     "topic": N_("Topic"),
+    "sector": N_("Sector"),
     "category": N_("Category"),
     "buyer": N_("Buyer"),
     "region": N_("Region"),
@@ -58,7 +59,7 @@ def counted(visit: Visit, parameters: Mapping[str, Any]) -> dict[str, list[Facet
 
 def chosen(parameters: Mapping[str, list[str]], facets: Mapping[str, list[FacetValue]]) -> Iterator[Chosen]:
     for facet, title in FACETS.items():
-        labels = {one.value: one.label for one in facets[facet]}
+        labels = {one.value: one.label for one in facets.get(facet, ())}
         for name in (facet, f"not_{facet}"):
             for value in parameters.get(name, ()):
                 yield Chosen(name, title, value, labels.get(value, value), name != facet)

@@ -1,6 +1,7 @@
 """Numbers, amounts and dates as a reader of one language writes them."""
 
 from datetime import UTC, date, datetime
+from math import log1p
 
 from babel import Locale, dates, numbers
 
@@ -31,8 +32,11 @@ class Formats:
     def day(self, when: Moment) -> str:
         return dates.format_date(date.fromisoformat(when[:10]), locale=self._locale)
 
-    def month(self, when: Moment) -> str:
-        return dates.format_date(date.fromisoformat(f"{when[:7]}-01"), "MMM y", self._locale)
+    def period(self, name: str) -> str:
+        """A year, a month or a day."""
+        if name.count("-") == 1:
+            return dates.format_date(date.fromisoformat(f"{name}-01"), "MMM y", self._locale)
+        return self.day(name) if "-" in name else name
 
     def moment(self, when: Moment) -> str:
         """The time and its offset stay as published: a bidder must not have to undo a conversion."""
@@ -50,3 +54,14 @@ def days_left(deadline: Moment, now: int) -> int:
     """By the calendar where the deadline was set."""
     closing = datetime.fromisoformat(deadline)
     return (closing.date() - datetime.fromtimestamp(now, closing.tzinfo or UTC).date()).days
+
+
+def along(value: float, least: float, most: float) -> float:
+    """Where an amount lies between two others, in per cent of a logarithmic scale."""
+    span = log1p(most) - log1p(least)
+    return round(100 * (log1p(value) - log1p(least)) / span, 1) if span else 50
+
+
+def plain(value: float | str | None) -> str:
+    """An amount as a form's field takes it."""
+    return "" if value is None else str(value).removesuffix(".0")

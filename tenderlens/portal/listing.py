@@ -1,13 +1,13 @@
 """A search's results by numbered pages, with the open tenders first."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from typing import Any, Generic, get_args
 
 from msgspec import Struct
 
 from tenderlens.recommend.paging import cursor_at
 from tenderlens.requests import DEEPEST_RESULT
-from tenderlens.results import Hit, Page
+from tenderlens.results import Hit, Page, T
 from tenderlens.service import Tenderlens
 from tenderlens.tender import Status
 
@@ -18,8 +18,8 @@ _FEW = 100
 """A search that had to widen finds no more than this."""
 
 
-class Results(Struct):
-    hits: list[Hit]
+class Results(Struct, Generic[T]):
+    hits: list[T]
     total: int
     number: int
     size: int = PAGE_SIZE
@@ -35,7 +35,7 @@ def window(number: int, size: int = PAGE_SIZE) -> dict[str, Any]:
     return {"limit": size, "cursor": cursor_at((number - 1) * size)}
 
 
-def numbered(page: Page[Hit], number: int, size: int = PAGE_SIZE) -> Results:
+def numbered(page: Page[T], number: int, size: int = PAGE_SIZE) -> Results[T]:
     return Results(page.results, page.total, number, size, page.corrected)
 
 
@@ -45,7 +45,7 @@ def is_loose(hit: Hit) -> bool:
 
 def open_first(
     lens: Tenderlens, languages: Sequence[str], parameters: Mapping[str, Any], number: int = 1, size: int = PAGE_SIZE
-) -> Results:
+) -> Results[Hit]:
     """Unless a status is asked for. A tender that is merely related never overtakes one that has the words."""
 
     def search(**more: Any) -> Page[Hit]:

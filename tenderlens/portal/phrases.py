@@ -2,15 +2,39 @@
 
 import re
 from gettext import NullTranslations
+from html import unescape
+from itertools import count
 
+from markupsafe import Markup, escape
+
+from tenderlens.portal import risk_phrases
 from tenderlens.portal.languages import N_
+
+_NESTED = {"subject", "record", "event", "parity"}
+"""The parts that are phrases themselves."""
+_NUMBERS, _NUMBER = {"count", "total", "share", "other"}, r"[\d.,]+%?"
+_DRAWN, _DESCRIPTION = re.compile(r"(?<=>)[^<>]+(?=</(?:text|title)>)"), re.compile(r' aria-label="[^"]*"')
 
 PATTERNS = [
     N_("shares: %(words)s"),
     N_("same topic: %(topic)s"),
     N_("Catching up with %(source)s"),
+    # Feeds
+    N_("has your words: %(words)s"),
+    N_("in your category %(code)s"),
+    N_("related to your category %(code)s"),
+    N_("related to your keyword %(words)s"),
+    N_("shares with your description: %(words)s"),
+    N_("popular with vendors like you: %(topic)s"),
+    N_("like “%(title)s”, which you won for this buyer"),
+    N_("like “%(title)s”, which you won"),
+    N_("like “%(title)s”, which you saved"),
+    N_("like “%(title)s”, which you opened"),
+    # Suppliers
+    N_("won %(count)s similar contracts"),
+    N_("won %(count)s contracts from this buyer"),
 ]
-"""Phrases with a part that varies. The first that fits is taken."""
+"""Phrases with parts that vary. The first that fits is taken."""
 FIXED = [
     # Why a tender is shown
     N_("has this reference"),
@@ -25,6 +49,19 @@ FIXED = [
     N_("similar value"),
     N_("shares its rarer words"),
     N_("loosely related"),
+    N_("you have won from this buyer"),
+    N_("within your regions and values"),
+    N_("recent"),
+    N_("you won this"),
+    N_("you saved this"),
+    N_("you opened this"),
+    N_("close to your description"),
+    # Why a supplier is shown
+    N_("won 1 similar contract"),
+    N_("won 1 contract from this buyer"),
+    N_("won loosely related work"),
+    N_("new to this buyer"),
+    N_("works in this region"),
     # Statuses
     N_("open"),
     N_("closed"),
@@ -48,19 +85,31 @@ FIXED = [
 class Phrases:
     def __init__(self, translations: NullTranslations) -> None:
         self._gettext = translations.gettext
-        self._patterns = [(_expression(pattern), self._gettext(pattern)) for pattern in PATTERNS]
+        self._fixed = {*FIXED, *risk_phrases.FIXED}
+        patterns = (*PATTERNS, *risk_phrases.PATTERNS)
+        self._patterns = [(_expression(pattern), self._gettext(pattern)) for pattern in patterns]
 
     def translate(self, phrase: str) -> str:
         """One that the catalogue lacks stays as it is."""
-        if phrase in FIXED:
+        if phrase in self._fixed:
             return self._gettext(phrase)
         for expression, translated in self._patterns:
             if found := expression.fullmatch(phrase):
-                return translated % found.groupdict()
+                parts = found.groupdict().items()
+                return translated % {name: self.translate(text) if name in _NESTED else text for name, text in parts}
         return phrase
+
+    def sentences(self, text: str) -> str:
+        return " ".join(map(self.translate, re.split(r"(?<=\.) (?=[A-Z])", text)))
+
+    def drawn(self, svg: str, described_by: str) -> Markup:
+        """A chart of the service's, whose text it has escaped. The elements with these ids describe it."""
+        svg = _DESCRIPTION.sub(f' aria-labelledby="{escape(described_by)}"', svg, 1)
+        return Markup(_DRAWN.sub(lambda text: str(escape(self.translate(unescape(text[0])))), svg))
 
 
 def _expression(pattern: str) -> re.Pattern[str]:
-    parts = re.split(r"%\((\w+)\)s", pattern)
-    pieces = (f"(?P<{part}>.+?)" if place % 2 else re.escape(part % ()) for place, part in enumerate(parts))
-    return re.compile("".join(pieces), re.DOTALL)
+    def piece(place: int, part: str) -> str:
+        return f"(?P<{part}>{_NUMBER if part in _NUMBERS else '.+?'})" if place % 2 else re.escape(part % ())
+
+    return re.compile("".join(map(piece, count(), re.split(r"%\((\w+)\)s", pattern))), re.DOTALL)

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from werkzeug.local import LocalProxy
 
 from tenderlens.portal import prose
-from tenderlens.portal.formats import Formats, days_left
+from tenderlens.portal.formats import Formats, along, days_left, plain
 from tenderlens.portal.languages import LANGUAGES, LOCALES, translations
 from tenderlens.portal.phrases import Phrases
 
@@ -35,15 +35,21 @@ def environment(language: str) -> Environment:
         days_left=days_left,
         zip=zip,
     )
+    phrases = Phrases(translations(language))
     made.filters.update(
         number=formats.number,
         percent=formats.percent,
         money=formats.money,
         day=formats.day,
-        month=formats.month,
+        along=along,
+        plain=plain,
+        period=formats.period,
         moment=formats.moment,
         language_name=formats.language_name,
-        phrase=Phrases(translations(language)).translate,
+        phrase=phrases.translate,
+        sentences=phrases.sentences,
+        drawn=phrases.drawn,
+        anchor=lambda id: f"t{crc32(id.encode()):x}",
         paragraphs=prose.paragraphs,
         folded=prose.folded,
         excerpt=prose.excerpt,

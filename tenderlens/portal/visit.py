@@ -1,6 +1,7 @@
 """One request for a page: who is asking, in which language, and the links that lead on from here."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
@@ -10,12 +11,14 @@ from flask import Response, current_app, request, url_for
 
 from tenderlens import moments
 from tenderlens.api.operations import preferred_languages
-from tenderlens.errors import InvalidInputError
+from tenderlens.api.profiles import client_address
+from tenderlens.errors import InvalidInputError, NotFoundError
 from tenderlens.portal.languages import LANGUAGES, translations
 from tenderlens.portal.rendering import environment
 from tenderlens.requests import DEEPEST_RESULT, Request, TenderRequest, fields, parse
 from tenderlens.service import Tenderlens
 from tenderlens.store import Key
+from tenderlens.vendors import Profile
 
 _COOKIE = "tenderlens_"
 _LASTING = {"language": timedelta(days=365), "profile": timedelta(days=365)}
@@ -60,6 +63,15 @@ class Visit:
         """Whether every source and model has caught up."""
         return not current_app.config["IS_LOADING"]() and self.lens.health().ready
 
+    @property
+    def currencies(self) -> list[str]:
+        return sorted(filter(None, self.lens.snapshot().manifest.currencies))
+
+    @property
+    def site(self) -> str:
+        """For addresses that are copied elsewhere."""
+        return (self.lens.settings.public_url or request.url_root).rstrip("/")
+
     def link(self, page: str, /, **values: Any) -> str:
         """A look at the past stays in the past from page to page."""
         values.setdefault("as_of", request.args.get("as_of") or None)
@@ -68,10 +80,18 @@ class Visit:
     def query(self, **changes: Any) -> dict[str, Any]:
         """This address's parameters with some changed, or with `None` dropped, back on the first page."""
         given: dict[str, Any] = {name: list(filter(None, values)) for name, values in request.args.lists()}
-        return {name: values for name, values in (given | {"page": None, "lang": None} | changes).items() if values}
+        return {
+            name: values
+            for name, values in (given | dict.fromkeys(("page", "cursor", "lang")) | changes).items()
+            if values
+        }
 
     def here(self, **changes: Any) -> str:
         return self.at(self._path, **changes)
+
+    def again(self, **changes: Any) -> str:
+        """The same, but on the same page of results."""
+        return self.here(page=request.args.get("page"), cursor=request.args.get("cursor"), **changes)
 
     def at(self, path: str, /, **changes: Any) -> str:
         """Another page with this one's parameters."""
@@ -98,9 +118,25 @@ class Visit:
     def may(self, scope: str) -> bool:
         return bool(self.key and self.key.allows(scope))
 
-    def ask_for_key(self, scope: str) -> Response:
-        after = self.here() if request.method == "GET" else request.form.get("next", "")
-        return self.render("sign_in.html", 403, scope=scope, next=after)
+    @cached_property
+    def profile(self) -> Profile | None:
+        try:
+            return self.lens.profiles.get(secret) if (secret := self.cookie("profile")) else None
+        except NotFoundError:
+            return None
+
+    def secret(self) -> str:
+        """Of the visitor's profile. One who has none is given a blank one."""
+        if not self.profile:
+            self.describe({})
+        return self.cookie("profile")
+
+    def describe(self, interests: Mapping[str, Any]) -> None:
+        if self.profile:
+            self.profile = self.lens.profiles.update(self.cookie("profile"), interests)
+        else:
+            self.profile = made = self.lens.profiles.create(interests, client_address(self.lens.settings))
+            self.remember("profile", made.secret)
 
     @property
     def is_private(self) -> bool:
@@ -125,7 +161,7 @@ class Visit:
         self._cookies[name] = value
 
     def send_cookies(self, response: Response) -> None:
-        secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+        secure = self.site.startswith("https:") or request.headers.get("X-Forwarded-Proto") == "https"
         for name, value in self._cookies.items():
             age = _LASTING.get(name) if value else 0
             response.set_cookie(_COOKIE + name, value, age, secure=secure, httponly=True, samesite="Lax")

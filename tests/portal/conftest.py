@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from copy import copy
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 from tenderlens.web.app import create_app
+from tests.harness import Site
 
 QUIET = [
     "--disable-gpu",
@@ -20,11 +21,22 @@ QUIET = [
 ]
 
 
+@pytest.fixture(scope="session")
+def staffed(new_settings):
+    """The example with a risk model and a sector. It is apart from `example`, since pages write to it."""
+    site = Site(new_settings())
+    with site.lens:
+        site.lens.load("example")
+        site.lens.risk.models.train()
+        site.lens.sectors.add("Winter", "snow")
+        yield site
+
+
 @pytest.fixture
-def visitor(example):
-    """The example, through a client with cookies of its own."""
-    site = copy(example)
-    site.client = example.client.application.test_client()
+def visitor(staffed):
+    """That installation, through a client with cookies of its own."""
+    site = copy(staffed)
+    site.client = staffed.client.application.test_client()
     return site
 
 
@@ -33,6 +45,7 @@ def browser():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
+    expect.set_options(timeout=30_000)  # only so that a failure does not hang
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -50,8 +63,8 @@ def hosting():
 
 
 @pytest.fixture(scope="session")
-def address(example, hosting):
-    with hosting(create_app(example.lens)) as address:
+def address(staffed, hosting):
+    with hosting(create_app(staffed.lens)) as address:
         yield address
 
 

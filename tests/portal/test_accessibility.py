@@ -4,10 +4,25 @@ from tests.portal.audit import violations
 
 pytestmark = pytest.mark.embedded
 PAGES = [
-    "/",
+    "/?sort=deadline",
     "/?q=scafolding&region=South&not_method=open&value_min=5",
     '/?q="no+such+words"',
     "/tenders/T-400%2F1",
+    "/topics",
+    "/topics/{topic}",
+    "/sectors?text=snow",
+    "/sectors/Winter",
+    "/feed",
+    "/feed/saved",
+    "/feed/following",
+    "/feed/profile?company=slate",
+    "/buyers?title=Roof+repairs",
+    "/suppliers?q=s",
+    "/suppliers/S-SLATE",
+    "/review",
+    "/review/tenders/T-1",
+    "/review/verdicts",
+    "/review/model",
     "/status",
     "/sign-in",
     "/widgets",
@@ -19,12 +34,24 @@ SCREENS = {
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_axe_finds_nothing_on_any_page(example, address, new_page, screen):
+def test_axe_finds_nothing_on_any_page(staffed, address, new_page, screen):
     page = new_page(**SCREENS[screen])
-    page.context.add_cookies([{"name": "tenderlens_key", "value": example.lens.create_key("admin"), "url": address}])
-    found = {}
+    page.goto("/feed")
+    found = {"the feed's start": violations(page)}
+    page.goto("/nowhere")
+    found["a problem"] = violations(page)
+    assert "404" in page.faults.pop()
+
+    lens = staffed.lens
+    secret = lens.profiles.create({"keywords": ["roof"]}).secret
+    lens.profiles.react(secret, "T-375", "save")
+    lens.profiles.react(secret, "T-355", "dismiss")
+    lens.alerts.save(secret, {"parameters": {"q": "roof"}})
+    lens.risk.give_verdict("T-1", verdict="no_concern", note="Nothing found.")
+    cookies = {"tenderlens_key": lens.create_key("admin"), "tenderlens_profile": secret}
+    page.context.add_cookies([{"name": name, "value": value, "url": address} for name, value in cookies.items()])
     for path in PAGES:
-        page.goto(path)
+        page.goto(path.format(topic=lens.topics.all().results[0].id))
         if path == "/widgets":
             page.locator("tenderlens-similar .hit").first.wait_for()
         page.evaluate("document.querySelectorAll('details:not(.menu, .filters .more)').forEach(one => one.open = true)")

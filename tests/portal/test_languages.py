@@ -5,7 +5,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.frontend import parse_mapping_cfg
 from babel.messages.pofile import read_po
 
-from tenderlens.portal.languages import CATALOGUES
+from tenderlens.portal.languages import CATALOGUES, translations
+from tenderlens.portal.phrases import Phrases
 from tests.portal.reading import link, read, text
 
 
@@ -43,3 +44,26 @@ def test_reasons_amounts_and_dates_are_in_the_readers_language(site):
     site.add({"title": "Lift repair", "deadline": "2099-08-17"})
     said = text(read(site, "/tenders/1", lang="fr"))
     assert all(part in said for part in ("171 000 GBP", "En commun : ", "Clôture le 17 août 2099"))
+
+
+@pytest.mark.parametrize("language", ["fr", "es"])
+def test_what_the_service_says_is_translated(staffed, language):
+    """Fails when the service's wording moves on and the portal's list of phrases does not."""
+    lens, phrases = staffed.lens, Phrases(translations(language))
+    interests = {
+        "supplier": "S-SLATE",
+        "description": "We grit roads",
+        "keywords": ["lift"],
+        "categories": ["72000000"],
+    }
+    secret = lens.profiles.create(interests).secret
+    lens.profiles.react(secret, "T-375", "save")
+    lists = [lens.similar("T-375"), lens.search("roof snow"), lens.suppliers.invite("T-375")]
+    lists += [lens.profiles.feed(secret, status="all", limit=100), lens.profiles.feed(secret, ranker="propensity")]
+    said = {reason for found in lists for hit in found.results for reason in hit.reasons}
+    for risk in (lens.risk.of(f"T-{number}") for number in range(5, 400, 20)):
+        said |= {*(one.text for one in risk.factors), *(flag.detail for flag in risk.red_flags), *risk.warnings}
+    said |= {text for chart in lens.risk.models.charts() for text in (chart.title, chart.caption)} - {"Calibration"}
+    english = re.compile(r"\b(?:the|of|to|is|you|your|earlier|same|won|than|with)\b")
+    translated = {text: re.sub("«.*»", "", phrases.sentences(text)) for text in said}
+    assert {text for text in said if translated[text] == text or english.search(translated[text])} == set()

@@ -1,17 +1,20 @@
 """What holds for the portal as a whole, and its status page."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tenderlens import store
+from tenderlens import sources, store
 from tenderlens.portal import ROUTES
 from tenderlens.service.activity import Bulletin
 from tests.harness import environment
 from tests.portal.reading import read, send, sign_in, text
 
-FORMS = [rule.replace("<whole:id>", "1") for rule, methods, _ in ROUTES if "POST" in methods]
+FORMS, PAGES = (
+    [re.sub("<.*id>", "1", rule) for rule, methods, _ in ROUTES if method in methods] for method in ("POST", "GET")
+)
 
 
 def test_an_unknown_address_gets_a_page_and_the_api_keeps_its_json(visitor):
@@ -59,9 +62,17 @@ def test_an_empty_installation_says_how_to_load_and_no_page_breaks(site):
     assert "tenderlens load" in text(read(site, "/"))
     assert "tenderlens load" in text(read(site, "/status"))
     sign_in(site, "admin")
-    for rule, methods, _ in ROUTES:
-        if "GET" in methods:
-            assert site.client.get(rule.replace("<whole:id>", "1")).status_code != 500, rule
+    send(site, "/feed/profile", description="We mend roofs")
+    for path in (*PAGES, "/buyers?title=Roofs"):
+        assert site.client.get(path).status_code != 500, path
+
+
+def test_pages_answer_while_the_models_are_still_to_be_built(site):
+    store.load(site.lens.database, sources.read("example", sources.ReadOptions()))
+    site.lens.indexer.catch_up()
+    assert not site.lens.snapshot().models
+    for path in ("/?q=roof", "/tenders/T-375", "/buyers?title=Roofs", "/topics", "/sectors", "/feed", "/status"):
+        read(site, path)
 
 
 def test_status_shows_progress_but_no_file_name(site):
@@ -89,7 +100,7 @@ def test_status_keeps_addresses_errors_and_rejected_rows_for_key_holders(site, t
 
 
 @pytest.mark.embedded
-def test_a_worker_that_serves_only_the_api_imports_no_page(example):
+def test_a_worker_that_serves_only_the_api_imports_no_page(staffed):
     code = """
 import sys
 from tenderlens.web.app import create_app
@@ -98,5 +109,5 @@ assert app.test_client().get("/api/v1/search?q=roof").status_code == 200
 assert not (app.before_request_funcs.get(None) or app.after_request_funcs.get(None))
 print(*(name for name in sys.modules if name.startswith(("babel", "tenderlens.portal."))))
 """
-    done = subprocess.run([sys.executable, "-c", code], env=environment(example.settings), capture_output=True)
+    done = subprocess.run([sys.executable, "-c", code], env=environment(staffed.settings), capture_output=True)
     assert (done.returncode, done.stdout.split()) == (0, []), done.stderr

@@ -9,7 +9,7 @@ from tests.portal.reading import link, listed, read, text
 @pytest.mark.parametrize("id", ["a/../b", "/lead", "what?#%41", "é 1", "a/similar"])
 def test_any_id_has_a_page(site, id):
     site.add({"id": id, "title": "Catering"})
-    address = link(read(site, "/"), "Catering")
+    (address,) = read(site, "/").xpath("//a[@data-tender]/@href")
     assert address.count("/") == 2
     assert text(read(site, address).find(".//h1")) == "Catering"
 

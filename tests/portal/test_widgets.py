@@ -16,13 +16,13 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "widgets" / "index.html"
 
 
 @pytest.fixture(scope="module")
-def origins(example, hosting):
+def origins(staffed, hosting):
     """The host site's and the portal's. The host's `/PORT` takes the widgets from that port."""
     host = Flask("host")
     host.get("/<int:port>")(lambda port: EXAMPLE.read_text("utf-8").replace("1:8000/", f"1:{port}/"))
     with (
         hosting(host) as site,
-        Tenderlens(structs.replace(example.settings, cors_origins=(site,))) as lens,
+        Tenderlens(structs.replace(staffed.settings, cors_origins=(site,))) as lens,
         hosting(create_app(lens)) as portal,
     ):
         yield site, portal

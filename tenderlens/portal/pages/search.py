@@ -1,7 +1,7 @@
 """The front page: search, and its results as a spreadsheet."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 
 from flask import Response
 from msgspec import structs
@@ -12,24 +12,24 @@ from tenderlens.requests import SearchRequest, parse
 from tenderlens.results import Hit
 from tenderlens.spreadsheet import csv_lines
 
-MOST_ROWS = 1_000
+MOST_ROWS, AT_ONCE = 1_000, 100
 _AMOUNTS = {"value_min", "value_max"}
 _COLUMNS = [name for name in Hit.__struct_fields__ if name not in ("score", "snippet", "folded")]
 
 
 def results(visit: Visit) -> Response:
-    snapshot = visit.lens.snapshot()
-    if not snapshot.catalogue.count:
+    if not visit.lens.snapshot().catalogue.count:
         return visit.render("empty.html", ready=visit.is_ready())
     parameters = visit.parameters(SearchRequest)
     asked = parse(SearchRequest, parameters)
-    currencies = sorted(filter(None, snapshot.manifest.currencies))
-    needs_currency = len(currencies) > 1 and not asked.currency and not _AMOUNTS.isdisjoint(parameters)
+    needs_currency = len(visit.currencies) > 1 and not asked.currency and not _AMOUNTS.isdisjoint(parameters)
     if needs_currency:
         parameters = visit.parameters(SearchRequest, *_AMOUNTS)
     found = listing.open_first(visit.lens, visit.languages, parameters, visit.page_number(listing.PAGE_SIZE))
     facets = filtering.counted(visit, parameters)
     chosen = list(filtering.chosen(parameters, facets))
+    statuses = {one.value: one.count for one in facets["status"]}
+    counted = sum(statuses.get(status, 0) for status in set(asked.status)) or sum(statuses.values())
     narrowed = bool(chosen or asked.status)
     return visit.render(
         "search.html",
@@ -37,11 +37,12 @@ def results(visit: Visit) -> Response:
         results=found,
         loose=bool(found.hits) and all(map(listing.is_loose, found.hits)),
         facets=facets,
+        statuses=statuses,
+        copies=found.total and counted - found.total,  # facets count the twins that the list folds
         titles=filtering.FACETS,
         chosen=chosen,
         front=not (asked.q or narrowed or found.number > 1),
         unfiltered=visit.lens.search(asked.q, limit=1).total if narrowed and not found.total else 0,
-        currencies=currencies,
         needs_currency=needs_currency,
         most_rows=MOST_ROWS,
     )
@@ -51,8 +52,8 @@ def download(visit: Visit) -> Response:
     parameters = visit.parameters(SearchRequest)
 
     def hits() -> Iterator[Hit]:
-        for number in range(1, MOST_ROWS // 100 + 1):
-            found = listing.open_first(visit.lens, visit.languages, parameters, number, 100)
+        for number in count(1):
+            found = listing.open_first(visit.lens, visit.languages, parameters, number, AT_ONCE)
             yield from found.hits
             if number >= found.last:
                 return
@@ -61,7 +62,6 @@ def download(visit: Visit) -> Response:
 
 
 def spreadsheet(hits: Iterable[Hit], name: str) -> Response:
-    """The byte-order mark tells Excel the encoding."""
     text = "".join(csv_lines(map(structs.asdict, islice(hits, MOST_ROWS)), _COLUMNS))
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(text.encode("utf-8-sig"), headers=headers, mimetype="text/csv")
+    return Response(text.encode("utf-8-sig"), headers=headers, mimetype="text/csv")  # Excel needs the byte-order mark

@@ -1,15 +1,21 @@
 """One tender, and what to read next."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import urlsplit
+
 from flask import Response, request
 
 from tenderlens import codes
+from tenderlens.errors import TooOftenError, UnavailableError
 from tenderlens.portal import listing
+from tenderlens.portal.pages.feed import reactions_of
 from tenderlens.portal.visit import Visit
 from tenderlens.requests import TenderRequest
-from tenderlens.results import Hit
+from tenderlens.results import Hit, T
 from tenderlens.service import TenderView
 
-_SIMILAR = 6
+_SIMILAR, _WINNERS = 6, 5
 
 
 def tender(visit: Visit, id: str) -> Response:
@@ -17,13 +23,29 @@ def tender(visit: Visit, id: str) -> Response:
     found = visit.lens.tender(id, visit.languages, **as_of)
     status = "open" if request.args.get("similar") == "open" else "all"
     similar = visit.lens.similar(id, visit.languages, status=status, **as_of, **listing.window(number, _SIMILAR))
+    reactions = reactions_of(visit)
+    if visit.profile and urlsplit(request.referrer or "").path == visit.link("feed.feed", as_of=None):
+        with suppress(TooOftenError):
+            visit.lens.profiles.react(visit.secret(), id, "open")
+    suppliers = if_ready(lambda: visit.lens.suppliers.invite(id, limit=_WINNERS, **as_of).results) or []
     return visit.render(
         "tender.html",
         tender=found,
+        saved=any(reactions.get(version.id) == "save" for version in found.versions),
+        prices=if_ready(lambda: visit.lens.suppliers.prices(id, **as_of)),
+        winners=[one for one in suppliers if "won loosely related work" not in one.reasons],
         similar=listing.numbered(similar, number, _SIMILAR),
         only_open=status == "open",
         elsewhere=filed_elsewhere(found, similar.results),
     )
+
+
+def if_ready(answer: Callable[[], T]) -> T | None:
+    """A page goes without a part whose model is still being built."""
+    try:
+        return answer()
+    except UnavailableError:
+        return None
 
 
 def filed_elsewhere(tender: TenderView, hits: list[Hit]) -> set[str]:

@@ -19,7 +19,8 @@ document.addEventListener("submit", async (event) => {
   const focused = controls(part).indexOf(document.activeElement);
   try {
     const body = new URLSearchParams(new FormData(form, submitter));
-    const [page, ok] = await pageAt(form.getAttribute("action"), { method: "POST", body });
+    const headers = { "X-Requested-With": "fetch" };
+    const [page, ok] = await pageAt(form.getAttribute("action"), { method: "POST", body, headers });
     const fresh = ok && page.getElementById(part.id);
     if (!fresh) return document.querySelector("main").replaceWith(page.querySelector("main"));
     part.replaceWith(fresh);

@@ -1,0 +1,74 @@
+from copy import copy
+
+from tests.portal.reading import link, listed, read, send, text
+
+
+def secret(site):
+    return site.client.get_cookie("tenderlens_profile").value
+
+
+def test_looking_makes_no_profile(visitor):
+    for path in ("/feed", "/feed/profile", "/feed/saved", "/feed/following", "/feed/feed.csv", "/feed/profile.json"):
+        assert visitor.client.get(path, follow_redirects=True).mimetype == "text/html"
+    assert not visitor.client.get_cookie("tenderlens_profile")
+
+
+def test_one_saved_tender_starts_a_feed(visitor):
+    assert send(visitor, "/feed/feedback", tender="T-375", action="save", next="/tenders/T-375").status_code == 303
+    assert read(visitor, "/tenders/T-375").xpath("//button[@aria-pressed='true']")
+    assert "which you saved" in text(read(visitor, "/feed"))
+
+
+def test_a_form_changes_only_its_own_fields(visitor):
+    send(visitor, "/feed/profile", keywords="roof, gutter;\r\n", regions="Val-Brumeux, Est; North", value_min="")
+    send(visitor, "/feed/profile", supplier="S-SLATE")
+    profile = visitor.lens.profiles.get(secret(visitor))
+    assert (profile.keywords, profile.regions) == (("roof", "gutter"), ("Val-Brumeux, Est", "North"))
+    assert profile.supplier == "S-SLATE"
+
+
+def test_a_refused_profile_keeps_what_was_typed(visitor):
+    response = send(visitor, "/feed/profile", description="We mend roofs", value_min="5000")
+    assert response.status_code == 400
+    assert all(part in response.text for part in ("currency", "We mend roofs", 'value="5000"'))
+
+
+def test_only_a_tender_opened_from_the_feed_counts(visitor):
+    send(visitor, "/feed/profile", keywords="roof")
+    read(visitor, "/tenders/T-355", headers={"Referer": "http://localhost/?q=roof"})
+    read(visitor, "/tenders/T-375", headers={"Referer": "http://localhost/feed?ranker=blend"})
+    assert [(one.tender, one.action) for one in visitor.lens.profiles.feedback(secret(visitor))] == [("T-375", "open")]
+
+
+def test_the_feeds_pages_and_spreadsheet_repeat_nothing(visitor):
+    send(visitor, "/feed/profile", regions="North; South; Midlands")
+    first = read(visitor, "/feed", status=200)
+    second = read(visitor, link(first, "Next"))
+    assert listed(second) and set(listed(first)).isdisjoint(listed(second))
+    rows = visitor.client.get(link(second, "CSV")).text.splitlines()[1:]
+    assert [row.partition(",")[0] for row in rows][:20] == listed(first)
+
+
+def test_a_search_is_followed_once_with_its_filters(visitor):
+    (action,) = read(visitor, "/?q=roof&region=North&sort=-value").xpath(
+        "//form[contains(@action, 'following')]/@action"
+    )
+    for _ in range(2):
+        send(visitor, action, name="Roofs")
+    page = read(visitor, "/feed/following")
+    assert link(page, "Roofs") == "/?q=roof&region=North"
+    (stop,) = page.xpath("//form[button/@name='delete']/@action")
+    send(visitor, stop, delete="")
+    assert not visitor.lens.alerts.searches(secret(visitor))
+
+
+def test_the_code_opens_a_feed_on_another_device(visitor):
+    send(visitor, "/feed/profile", keywords="roof")
+    (code,) = read(visitor, "/feed/profile").xpath("//input[@name='secret']/@value")
+    other = copy(visitor)
+    other.client = visitor.client.application.test_client()
+    assert send(other, "/feed/restore", secret="wrong").status_code == 404
+    send(visitor, "/feed/leave")
+    send(other, "/feed/restore", secret=code)
+    assert listed(read(other, "/feed"))
+    assert not listed(read(visitor, "/feed"))
