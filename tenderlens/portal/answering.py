@@ -43,6 +43,8 @@ def answer_failure(lens: Tenderlens, error: HTTPException) -> Response:
 
 def _problem(visit: Visit, error: TenderlensError | HTTPException) -> Response:
     problem = problem_of(error)
+    if problem.status >= 500:
+        visit.key = None  # the store that would check it may be what has failed
     stock = isinstance(error, HTTPException) and error.description == type(error).description
     response = visit.render("problem.html", problem.status, problem=problem, detail="" if stock else problem.detail)
     if isinstance(error, MethodNotAllowed):

@@ -1,14 +1,14 @@
 """The service speaks English: its reasons, steps and names of fields are put into the reader's language here."""
 
 import re
-from gettext import NullTranslations
 from html import unescape
 from itertools import count
 
+from babel import numbers
 from markupsafe import Markup, escape
 
 from tenderlens.portal import risk_phrases
-from tenderlens.portal.languages import N_
+from tenderlens.portal.languages import LOCALES, N_, translations
 
 _NESTED = {"subject", "record", "event", "parity"}
 """The parts that are phrases themselves."""
@@ -30,6 +30,10 @@ PATTERNS = [
     N_("like “%(title)s”, which you won"),
     N_("like “%(title)s”, which you saved"),
     N_("like “%(title)s”, which you opened"),
+    N_("somewhat like “%(title)s”, which you won for this buyer"),
+    N_("somewhat like “%(title)s”, which you won"),
+    N_("somewhat like “%(title)s”, which you saved"),
+    N_("somewhat like “%(title)s”, which you opened"),
     # Suppliers
     N_("won %(count)s similar contracts"),
     N_("won %(count)s contracts from this buyer"),
@@ -55,7 +59,10 @@ FIXED = [
     N_("you won this"),
     N_("you saved this"),
     N_("you opened this"),
-    N_("close to your description"),
+    N_("like your description"),
+    N_("somewhat like your description"),
+    N_("shares rare words with your wins"),
+    N_("you are among its likelier winners"),
     # Why a supplier is shown
     N_("won 1 similar contract"),
     N_("won 1 contract from this buyer"),
@@ -83,8 +90,9 @@ FIXED = [
 
 
 class Phrases:
-    def __init__(self, translations: NullTranslations) -> None:
-        self._gettext = translations.gettext
+    def __init__(self, language: str) -> None:
+        self._gettext, locale = translations(language).gettext, LOCALES[language]
+        self._marks = str.maketrans({",": numbers.get_group_symbol(locale), ".": numbers.get_decimal_symbol(locale)})
         self._fixed = {*FIXED, *risk_phrases.FIXED}
         patterns = (*PATTERNS, *risk_phrases.PATTERNS)
         self._patterns = [(_expression(pattern), self._gettext(pattern)) for pattern in patterns]
@@ -95,8 +103,7 @@ class Phrases:
             return self._gettext(phrase)
         for expression, translated in self._patterns:
             if found := expression.fullmatch(phrase):
-                parts = found.groupdict().items()
-                return translated % {name: self.translate(text) if name in _NESTED else text for name, text in parts}
+                return translated % {name: self._part(name, text) for name, text in found.groupdict().items()}
         return phrase
 
     def sentences(self, text: str) -> str:
@@ -106,6 +113,11 @@ class Phrases:
         """A chart of the service's, whose text it has escaped. The elements with these ids describe it."""
         svg = _DESCRIPTION.sub(f' aria-labelledby="{escape(described_by)}"', svg, 1)
         return Markup(_DRAWN.sub(lambda text: str(escape(self.translate(unescape(text[0])))), svg))
+
+    def _part(self, name: str, text: str) -> str:
+        if name in _NUMBERS:
+            return text.translate(self._marks)
+        return self.translate(text) if name in _NESTED else text
 
 
 def _expression(pattern: str) -> re.Pattern[str]:

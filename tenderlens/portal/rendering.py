@@ -35,7 +35,7 @@ def environment(language: str) -> Environment:
         days_left=days_left,
         zip=zip,
     )
-    phrases = Phrases(translations(language))
+    phrases = Phrases(language)
     made.filters.update(
         number=formats.number,
         percent=formats.percent,

@@ -5,7 +5,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.frontend import parse_mapping_cfg
 from babel.messages.pofile import read_po
 
-from tenderlens.portal.languages import CATALOGUES, translations
+from tenderlens.portal.languages import CATALOGUES
 from tenderlens.portal.phrases import Phrases
 from tests.portal.reading import link, read, text
 
@@ -49,7 +49,7 @@ def test_reasons_amounts_and_dates_are_in_the_readers_language(site):
 @pytest.mark.parametrize("language", ["fr", "es"])
 def test_what_the_service_says_is_translated(staffed, language):
     """Fails when the service's wording moves on and the portal's list of phrases does not."""
-    lens, phrases = staffed.lens, Phrases(translations(language))
+    lens, phrases = staffed.lens, Phrases(language)
     interests = {
         "supplier": "S-SLATE",
         "description": "We grit roads",
@@ -67,3 +67,11 @@ def test_what_the_service_says_is_translated(staffed, language):
     english = re.compile(r"\b(?:the|of|to|is|you|your|earlier|same|won|than|with)\b")
     translated = {text: re.sub("«.*»", "", phrases.sentences(text)) for text in said}
     assert {text for text in said if translated[text] == text or english.search(translated[text])} == set()
+
+
+def test_figures_in_a_phrase_take_the_readers_punctuation_and_names_stay():
+    said = "Region (short): 1,847 of 1,851 earlier tenders drew a complaint, 12 upheld so far"
+    assert Phrases("en").translate(said) == said
+    assert Phrases("es").translate(said) == (
+        "Región (short): 1.847 de 1.851 licitaciones anteriores recibieron una impugnación, 12 con lugar hasta ahora"
+    )
