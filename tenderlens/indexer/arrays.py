@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
+_MANY_ROWS = 10_000
 
 
 def unit(vectors: Array) -> Array:
@@ -31,8 +32,10 @@ def largest(values: Array, count: int) -> tuple[Array, Array]:
 def mix(slots: Array, weights: Array, table: Array) -> Array:
     """For each row, the weighted sum of the table's rows that it names. Slots past the table's end count for nothing.
 
-    This is a sparse product, done without SciPy so that serving need not import it.
+    This is a sparse product. Only building has rows enough to be worth importing SciPy for.
     """
+    if len(slots) >= _MANY_ROWS:
+        return np.asarray(sparse(slots, weights, len(table)) @ table.astype(np.float32))
     mixed = np.empty((len(slots), table.shape[1]), np.float32)
     for row, (named, weight) in enumerate(zip(slots, weights, strict=True)):
         used = (named < len(table)) & (weight != 0)

@@ -18,8 +18,8 @@ from tenderlens.indexer.spaces import Space
 
 _SEARCHED_WHOLE = 4_000
 _TRAINING_POINTS_A_LIST = 40
-_SCANNED_A_ROOT = 10
-"""A search scans about this many times the square root of the number of tenders."""
+_SCANNED_A_ROOT, _SCANNED_SHARE = 10, 0.04
+"""A search scans this many times the square root of the number of tenders, or this share if that is more."""
 _CHUNK = 20_000
 
 
@@ -70,7 +70,7 @@ class Neighbours:
         if not selection.count or not point.any():
             return np.zeros(0, np.int64)
         # The fewer rows pass the filter, the more lists it takes to meet as many.
-        scanned = max(effort * _SCANNED_A_ROOT * sqrt(self._sealed), 4 * count)
+        scanned = max(effort * _SCANNED_A_ROOT * sqrt(self._sealed), effort * _SCANNED_SHARE * self._sealed, 4 * count)
         lists = ceil(self._lists * scanned / selection.count)
         while True:
             options = selection.options(min(lists, self._lists))
