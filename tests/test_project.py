@@ -27,7 +27,9 @@ def commands(group, path=()):
 
 
 def test_every_setting_is_documented():
-    assert re.findall(r"^\| `(\w+)`", (ROOT / "docs/settings.md").read_text("utf-8"), re.M) == list(Settings.__struct_fields__)
+    assert re.findall(r"^\| `(\w+)`", (ROOT / "docs/settings.md").read_text("utf-8"), re.M) == list(
+        Settings.__struct_fields__
+    )
 
 
 def test_every_command_is_documented():
@@ -70,5 +72,7 @@ def test_imports_go_one_way():
         module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("tenderlens"):
-                backwards += [(module, node.module) for name in node.names if layer(f"{node.module}.{name.name}") > layer(module)]
+                backwards += [
+                    (module, node.module) for name in node.names if layer(f"{node.module}.{name.name}") > layer(module)
+                ]
     assert backwards == []

@@ -1,5 +1,6 @@
 """What searches read: the live generation as it was committed at one moment."""
 
+import gc
 import os
 import threading
 from functools import lru_cache
@@ -14,6 +15,9 @@ from tenderlens.indexer.spaces import SpaceName
 from tenderlens.indexer.wins import Awards
 from tenderlens.settings import Settings
 from tenderlens.store.taxonomy import Curation, Taxonomy
+
+_MOST_REPLACED = 8
+"""A replaced snapshot's caches refer back to it, so its dozens of open files wait for a rare full collection."""
 
 
 class Snapshot:
@@ -45,7 +49,7 @@ class Snapshots:
         self._settings, self._taxonomy = settings, taxonomy
         self._path = str(manifest_path(settings.home))
         self._latest: tuple[object, Snapshot] | None = None
-        self._opening = threading.Lock()
+        self._opening, self._opened = threading.Lock(), 0
 
     def current(self) -> Snapshot:
         try:
@@ -61,6 +65,9 @@ class Snapshots:
             raise DamagedIndexError("") from error
 
     def _open(self) -> Snapshot:
+        self._opened += 1
+        if self._opened % _MOST_REPLACED == 0:
+            gc.collect()
         if (manifest := read_manifest(self._settings.home)) is None:
             raise DamagedIndexError("")
         if not self._latest or (generation := self._latest[1].generation).name != manifest.generation:

@@ -21,7 +21,7 @@ CLOSED = {
     r"\w+ /api/v1/profiles/.*": "profile",
     r"(PUT|PATCH|DELETE) .*|POST (/api/v1)?/(tenders|topics/.*|sectors|sectors/learn)": "write",
 }
-OWN_TABLES = {"profiles", "feedback", "searches", "allowances"}
+OWN_TABLES = {"profiles", "feedback", "searches", "told", "alerts", "allowances"}
 """Where anyone may add rows of their own."""
 DRAFT = {"title": "Roof repairs"}
 BODIES = {
@@ -73,6 +73,11 @@ def routes(site):
             yield f"{method} {rule.rule}", path
 
 
+def rows_of_the_owner(site):
+    stored, ids = contents(site.lens), {site.secrets["profile_id"], site.secrets["search_id"]}
+    return {row for name in OWN_TABLES for row in stored[name] if ids.intersection(row)}
+
+
 def ask(site, route, path, secret, **query):
     """A sound request, with the secret wherever the route might look for one."""
     client, method = site.client.application.test_client(), route.split()[0]
@@ -87,11 +92,7 @@ def ask(site, route, path, secret, **query):
 def test_nothing_is_revealed_or_changed_without_the_right_key(walked, caller):
     stranger = walked.lens.profiles.create({"keywords": ["salt"]}).secret
     before = contents(walked.lens)
-    others = {
-        row
-        for row in before["profiles"] | before["searches"] | before["feedback"]
-        if walked.secrets["profile_id"] in row
-    }
+    owners_rows = rows_of_the_owner(walked)
     secret = {"nobody": "", "made up": "tl_00000000_" + "a" * 43, "another profile": stranger}.get(caller)
     secret = walked.secrets[caller] if secret is None else secret
     hidden = [
@@ -109,7 +110,16 @@ def test_nothing_is_revealed_or_changed_without_the_right_key(walked, caller):
             assert [name for name in before.keys() - OWN_TABLES if before[name] != after[name]] == [], route
     after = contents(walked.lens)
     assert all(before[name] == after[name] for name in before.keys() - OWN_TABLES)
-    assert {row for name in OWN_TABLES for row in after[name] if walked.secrets["profile_id"] in row} == others
+    assert rows_of_the_owner(walked) == owners_rows
+
+
+def test_a_profile_cannot_reach_anothers_search_through_its_own_address(walked):
+    stranger, before = walked.lens.profiles.create({"keywords": ["salt"]}), rows_of_the_owner(walked)
+    path = f"/api/v1/profiles/{stranger.id}/searches/{walked.secrets['search_id']}"
+    assert [ask(walked, f"{verb} {path}", path, stranger.secret).status_code for verb in ("PATCH", "DELETE")] == [
+        404
+    ] * 2
+    assert rows_of_the_owner(walked) == before
 
 
 def test_no_public_answer_depends_on_risk(walked):
