@@ -16,6 +16,7 @@ NOT_OPEN = [status for status in get_args(Status) if status != "open"]
 LOOSE_REASONS = {"has some of your words", "close in meaning"}
 _FEW = 100
 """A search that had to widen finds no more than this."""
+_RELATED_AHEAD = 5
 
 
 class Results(Struct, Generic[T]):
@@ -46,7 +47,7 @@ def is_loose(hit: Hit) -> bool:
 def open_first(
     lens: Tenderlens, languages: Sequence[str], parameters: Mapping[str, Any], number: int = 1, size: int = PAGE_SIZE
 ) -> Results[Hit]:
-    """Unless a status is asked for. A tender that is merely related never overtakes one that has the words."""
+    """Unless a status is asked for."""
 
     def search(**more: Any) -> Page[Hit]:
         return lens.search("", languages, **{**parameters, **more})
@@ -55,7 +56,7 @@ def open_first(
         return numbered(search(**window(number, size)), number, size)
     whole, first = search(limit=1), (number - 1) * size
     if whole.total <= _FEW:
-        hits = sorted(search(limit=_FEW).results, key=lambda hit: (is_loose(hit), hit.status != "open"))
+        hits = _reordered(search(limit=_FEW).results)
         return Results(hits[first : first + size], len(hits), number, size, whole.corrected)
     current = search(status="open", **window(number, size))
     # With no open match that search widens, to tenders which are no part of the whole.
@@ -66,3 +67,10 @@ def open_first(
         rest = search(status=NOT_OPEN, limit=size - len(hits), cursor=cursor_at(max(first - count, 0)))
         hits, total = hits + rest.results, total if rest.next else count + rest.total
     return Results(hits, total, number, size, whole.corrected)
+
+
+def _reordered(hits: list[Hit]) -> list[Hit]:
+    """Only the best few open tenders that are merely related go ahead of past ones that have all the words."""
+    related = [hit.id for hit in hits if hit.status == "open" and is_loose(hit)]
+    ahead = set(related[:_RELATED_AHEAD])
+    return sorted(hits, key=lambda hit: (is_loose(hit) and hit.id not in ahead, hit.status != "open", is_loose(hit)))

@@ -12,6 +12,7 @@ from tenderlens.portal import prose
 from tenderlens.portal.formats import Formats, along, days_left, plain
 from tenderlens.portal.languages import LANGUAGES, LOCALES, translations
 from tenderlens.portal.phrases import Phrases
+from tenderlens.requests import SearchRequest
 
 
 @cache
@@ -34,6 +35,7 @@ def environment(language: str) -> Environment:
         LANGUAGES=LANGUAGES,
         days_left=days_left,
         zip=zip,
+        SearchRequest=SearchRequest,
     )
     phrases = Phrases(language)
     made.filters.update(

@@ -1,6 +1,9 @@
+import re
 from copy import copy
 
+from tests.harness import Site
 from tests.portal.reading import link, listed, read, send, text
+from tests.vendors.test_alerts import Mailbox
 
 
 def secret(site):
@@ -72,3 +75,18 @@ def test_the_code_opens_a_feed_on_another_device(visitor):
     send(other, "/feed/restore", secret=code)
     assert listed(read(other, "/feed"))
     assert not listed(read(visitor, "/feed"))
+
+
+def test_a_digest_is_asked_for_on_the_page_and_confirmed_by_mail(new_settings, request):
+    (mailbox := Mailbox()).start()
+    request.addfinalizer(mailbox.stop)
+    site = Site(new_settings(smtp_url=f"smtp://127.0.0.1:{mailbox.port}", public_url="http://tenders.example"))
+    with site.lens:
+        send(site, "/feed/following?q=roof")
+        page = read(site, "/feed/following")
+        assert page.xpath("//input[@name='address']/@value")[0].startswith("http://tenders.example/api/")
+        send(site, page.xpath("//form[.//input/@name='email']/@action")[0], email="vendor@example.org")
+        assert "link that was mailed" in text(read(site, "/feed/following"))
+        (letter,) = mailbox.take()
+        site.client.post(re.search(r"/api/\S+", letter.get_content())[0])
+        assert "is confirmed" in text(read(site, "/feed/following"))

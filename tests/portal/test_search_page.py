@@ -27,9 +27,10 @@ def test_open_tenders_come_first_and_pages_hold_each_once(site, closed, current)
     assert all(int(id) > closed for id in found[:current])
 
 
-def test_an_open_tender_with_some_words_stays_behind_a_closed_one_with_all(site):
-    site.add({"title": "Fence painting", **CLOSED}, {"title": "Fence posts", **OPEN})
-    assert listed(read(site, "/", q="fence painting")) == ["1", "2"]
+def test_only_five_related_open_tenders_go_ahead_of_a_closed_one_with_every_word(site):
+    site.add(*fences(1, **CLOSED), *fences(1, **OPEN), *fences(8, title="Fence posts", **OPEN))
+    found = listed(read(site, "/", q="fence painting"))
+    assert (found.index("2"), found.index("1"), len(found)) == (0, 6, 10)
 
 
 def test_a_status_tab_gives_as_many_as_it_counts(site):
@@ -99,7 +100,9 @@ def test_the_spreadsheet_holds_every_page_and_no_formula(site):
 
 
 def test_tracking_parameters_are_ignored_and_bad_ones_named(visitor):
-    assert listed(read(visitor, "/", q="roof", utm_source="letter", page="x"))
+    page = read(visitor, "/", q="roof", region="North", utm_source="letter", page="x")
+    assert listed(page)
+    assert page.xpath("//form[@role='search']//input/@name") == ["q", "region"]
     assert "deadline_from" in text(read(visitor, "/", 400, deadline_from="soon"))
     assert "no such page" in text(read(visitor, "/", 400, page=0))
     assert "no more results" in text(read(visitor, "/", q="roof", page=40))
