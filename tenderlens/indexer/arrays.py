@@ -10,7 +10,7 @@ _MANY_ROWS = 10_000
 
 def unit(vectors: Array) -> Array:
     """Scaled to length one along the last axis. Zero stays zero."""
-    scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors, keepdims=True) + 1e-24)
+    scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-24)[..., None]
     return scaled
 
 
