@@ -6,11 +6,12 @@ from msgspec import Meta, Struct
 
 from tenderlens.api.operations import Call, Operations
 from tenderlens.api.tenders import TenderBody
+from tenderlens.recommend.categories import Suggestion
+from tenderlens.recommend.miscoded import Miscoded
 from tenderlens.requests import Listing
 from tenderlens.results import Hit, Page
 from tenderlens.service.sectors import LearnReport, Sector
 from tenderlens.sources.labelled import Labelled
-from tenderlens.taxonomy.miscoded import Miscoded
 from tenderlens.taxonomy.requests import (
     CategoriesRequest,
     ClassifyRequest,
@@ -19,7 +20,6 @@ from tenderlens.taxonomy.requests import (
     TopicsRequest,
 )
 from tenderlens.taxonomy.sectors import SectorKeyword, SectorMatch
-from tenderlens.taxonomy.suggestions import Suggestion
 from tenderlens.taxonomy.topics import TopicDetail, TopicList
 
 MOST_ENTRIES = 50_000

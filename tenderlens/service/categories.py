@@ -9,13 +9,13 @@ from msgspec import structs
 from tenderlens import sources, store
 from tenderlens.errors import UnavailableError
 from tenderlens.indexer.catalogue import NUMBER, PROCUREMENT, traits
+from tenderlens.recommend.categories import Chances, Poll, Suggestion, explained
 from tenderlens.recommend.filters import scope_of
+from tenderlens.recommend.miscoded import Miscoded, findings
 from tenderlens.recommend.paging import Tier, page_of
 from tenderlens.requests import Listing, parse
 from tenderlens.results import Page
-from tenderlens.taxonomy.miscoded import Miscoded, findings
 from tenderlens.taxonomy.requests import CategoriesRequest
-from tenderlens.taxonomy.suggestions import Chances, Poll, Suggestion, explained
 from tenderlens.tender import Category
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from tenderlens.clauses import AllOf, Clause
 from tenderlens.indexer.catalogue import PROCUREMENT, TRAITS
 from tenderlens.indexer.models.models import WEIGHT_SCALE
 from tenderlens.indexer.snapshot import Snapshot
+from tenderlens.recommend.categories import VOTERS, Chances, Poll, Suggestion, explained
 from tenderlens.results import Hit
 from tenderlens.taxonomy.hierarchy import path
-from tenderlens.taxonomy.suggestions import VOTERS, Chances, Poll, Suggestion, explained
 
 MOST_SUSPECTS = 1_000
 _LIKELY, _UNLIKELY = 0.7, 0.1
