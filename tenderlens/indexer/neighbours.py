@@ -21,6 +21,8 @@ _TRAINING_POINTS_A_LIST = 40
 _SCANNED_A_ROOT, _SCANNED_SHARE = 10, 0.04
 """A search scans this many times the square root of the number of tenders, or this share if that is more."""
 _CHUNK = 20_000
+_THINNED_UP_TO = 200_000
+"""Beyond this, sorting the rows after each write costs more than searching again when twins are met."""
 
 
 class Selection:
@@ -30,6 +32,17 @@ class Selection:
         self.allowed = allowed
         self.count = int(np.count_nonzero(allowed))
         self._options: dict[int, Any] = {}
+        self._thinned: Selection | None = None
+
+    def thinned(self, twins: Array) -> "Selection":
+        """The last two rows of each set of twins, lest they crowd out the rest. One of the two may be the seed."""
+        if self._thinned is None and self.count <= _THINNED_UP_TO:
+            rows = np.flatnonzero(self.allowed)
+            rows = rows[np.argsort(twins[rows], kind="stable")]
+            allowed = self.allowed.copy()
+            allowed[rows[:-2][twins[rows[:-2]] == twins[rows[2:]]]] = False
+            self._thinned = Selection(allowed)
+        return self._thinned or self
 
     @cached_property
     def _selector(self) -> Any:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tenderlens.clauses import Clause
 from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.catalogue import TWIN
 from tenderlens.indexer.generation import DamagedIndexError, Generation
 from tenderlens.indexer.manifest import Manifest, manifest_path, read_manifest
 from tenderlens.indexer.models import Probe
@@ -36,10 +37,15 @@ class Snapshot:
         """Sector lists and topics' own names as they are now, since edits need no reindexing. This asks the store."""
         return self._taxonomy.read(Curation)
 
-    def nearest(self, space: SpaceName, probe: Probe, clause: Clause, count: int, effort: float = 1) -> Array:
-        """About the nearest rows that meet the clause. More `effort` misses fewer."""
+    def nearest(
+        self, space: SpaceName, probe: Probe, clause: Clause, count: int, effort: float = 1, fold: bool = False
+    ) -> Array:
+        """About the nearest rows that meet the clause. More `effort` misses fewer. With `fold`, few are twins."""
         assert self.catalogue.vectors
-        return self.spaces[space].nearest(probe, self.catalogue.vectors, self.selection(clause), count, effort)
+        selection = self.selection(clause)
+        if fold:
+            selection = selection.thinned(self.catalogue.facts[:, TWIN])
+        return self.spaces[space].nearest(probe, self.catalogue.vectors, selection, count, effort)
 
 
 class Snapshots:

@@ -24,7 +24,7 @@ class Query(Struct, frozen=True):
     """A phrase or a reference asks for just that, and for nothing related."""
     corrected: str | None
     prose: str | None
-    """For the transformer to read, if it is a sentence or mostly real words that the models have not met."""
+    """For the transformer to read, if it is a sentence or mostly real words that no tender has."""
 
 
 def read_query(text: str, snapshot: Snapshot) -> Query:
@@ -61,8 +61,8 @@ def read_query(text: str, snapshot: Snapshot) -> Query:
         if better := corrections(word, real, snapshot.engine):
             words[place] = _corrected(word, better, snapshot)
             corrected = re.sub(rf"\b{re.escape(word.written)}\b", _spelt(better[0], snapshot), corrected or text)
-        else:
-            unheard += real
+        elif real and not any(snapshot.engine.frequencies([term for term, _ in word.terms])):
+            unheard += 1
     keywords = Keywords(
         words=tuple(words),
         phrases=tuple(phrases),

@@ -138,7 +138,9 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
             exhaustive = len(alike.numbers) < method.like_hits * growth
         scores = list(found.values())
         if probe and method.space:
-            near = snapshot.nearest(method.space, probe, scope.clause, method.neighbours * growth, method.effort)
+            near = snapshot.nearest(
+                method.space, probe, scope.clause, method.neighbours * growth, method.effort, scope.fold
+            )
             found |= dict.fromkeys(near.tolist(), 0.0)
             exhaustive = len(near) < method.neighbours * growth
 
