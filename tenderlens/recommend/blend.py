@@ -25,10 +25,9 @@ class Signal(IntEnum):
     MEANING = 4
     KEYWORDS = 5
     """The engine's score, as a share of its best."""
-    EVERY_WORD = 6
-    BUYER = 7
-    REGION = 8
-    VALUE = 9
+    BUYER = 6
+    REGION = 7
+    VALUE = 8
 
 
 _scratch = threading.local()

@@ -26,10 +26,11 @@ WINDOW = 40
 """How many of the engine's best matches the blend reorders."""
 ENOUGH = 20
 """With fewer tenders that have every word, the search widens."""
+FEW = 2
 PARTIAL, RELATED = 30, 30
 _SCORED, _EFFORT = 100, 0.6
 CLOSE_IN_MEANING = 0.35
-WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.EVERY_WORD: 3, Signal.MEANING: 2, Signal.CATEGORIES: 2})
+WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.MEANING: 2, Signal.CATEGORIES: 2})
 
 
 class Matched(Struct, frozen=True):
@@ -75,10 +76,10 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
     scores = list(found.values())
     candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
     candidates.add_keywords(scores)
-    signals = candidates.signals
-    # Having every word says much if only a few do, and nothing if all do.
-    signals[:complete, Signal.EVERY_WORD] = 1 / max(exact.total, 1) ** 2
     order, blended = candidates.ranked(WEIGHTS)
+    if widened and 0 < complete <= FEW:  # having every word says much when hardly any tender does
+        ahead = np.argsort(order >= complete, kind="stable")
+        order, blended = order[ahead], np.maximum.accumulate(blended[ahead][::-1])[::-1]
 
     def explain(places: list[int]) -> list[list[str]]:
         return [[_reason(query, place < complete, scores[place])] for place in places]
@@ -87,6 +88,7 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
         return Matched(
             keywords, scope.clause, Tier(candidates.facts, order, blended, explain, exact.total - len(exact.numbers))
         )
+    signals = candidates.signals
     closeness = signals[:, Signal.MEANING] * (1 + signals[:, Signal.CATEGORIES])
     kept = ((signals[:, Signal.KEYWORDS] > 0) | (closeness >= CLOSE_IN_MEANING)).take(order)
     best = Tier(candidates.facts, order[kept], blended[kept], explain, 0)
