@@ -11,7 +11,9 @@ import argparse
 import csv
 import gzip
 import random
+import re
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 FEWEST_PARTNERS = 30
@@ -27,12 +29,31 @@ def read(folder, name):
     return []
 
 
+def save(folder, name, rows):
+    """The first row decides the columns. No rows, no file."""
+    if first := next(rows := iter(rows), None):
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            (table := csv.DictWriter(file, first)).writeheader()
+            table.writerows(chain([first], rows))
+
+
+def words_of(tender):
+    return re.findall(r"[^\W\d_]{4,}", tender["title"].lower())
+
+
+def query_for(tender, pick):
+    """Two or three words of its title."""
+    words = words_of(tender)
+    return " ".join(pick.sample(words, min(len(words), pick.choice((2, 3)))))
+
+
 def spliced(first, second):
     head, tail = first.split(), second.split()
     return " ".join(head[: (len(head) + 1) // 2] + tail[len(tail) // 2 :])
 
 
-def recombined(tenders, count, seed=0):
+def recombined(tenders, count, prefix="R", seed=0):
     """Each new tender, with the id of the real one that it starts from."""
     pick, by_category = random.Random(seed), defaultdict(list)
     for tender in tenders:
@@ -41,15 +62,20 @@ def recombined(tenders, count, seed=0):
         base = pick.choice(tenders)
         kin = by_category[base.get("category", "")[:4]]
         other, third = pick.choices(kin if len(kin) >= FEWEST_PARTNERS else tenders, k=2)
-        new = base | {"id": f"R{number}"}
+        new = base | {"id": f"{prefix}{number}"}
         new |= {field: spliced(base[field], other[field]) for field in ("title", "description") if base.get(field)}
         if base.get("buyer"):
             new["buyer"] = third["buyer"]
         if base.get("reference"):
-            new["reference"] = f"R-{number}"
+            new["reference"] = f"{prefix}-{number}"
         if base.get("value"):
             new["value"] = f"{float(base['value']) * pick.uniform(0.5, 2):.2f}"
         yield new, base["id"]
+
+
+def newcomers(tenders, count, prefix):
+    """Tenders that no set has, nor another prefix's newcomers."""
+    return [tender for tender, _ in recombined(tenders, count, f"new-{prefix}-", seed=prefix)]
 
 
 def write(source, count, target):
@@ -60,15 +86,14 @@ def write(source, count, target):
         awards_of[award["tender_id"]].append(award)
     target.mkdir(parents=True)
     won = []
-    with (target / "tenders.csv").open("w", encoding="utf-8", newline="") as file:
-        (table := csv.DictWriter(file, tenders[0])).writeheader()
+
+    def noting_awards():
         for tender, base in recombined(tenders, count):
-            table.writerow(tender)
-            won += [(tender["id"], award) for award in awards_of.get(base, ())]
-    if won:
-        with (target / "awards.csv").open("w", encoding="utf-8", newline="") as file:
-            (table := csv.DictWriter(file, awards[0])).writeheader()
-            table.writerows(award | {"tender_id": id} for id, award in won)
+            won.extend((tender["id"], award) for award in awards_of.get(base, ()))
+            yield tender
+
+    save(target, "tenders", noting_awards())
+    save(target, "awards", (award | {"tender_id": id} for id, award in won))
 
 
 if __name__ == "__main__":

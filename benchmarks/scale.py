@@ -1,4 +1,4 @@
-"""Load time, memory, disk, latency and recall at one size on one engine. Linux only.
+"""Load time, the cost of 100 more tenders, memory, disk, latency and recall at one size on one engine. Linux only.
 
 python benchmarks/scale.py SET_FOLDER 100000                              # Tantivy and SQLite
 scripts/services python benchmarks/scale.py SET_FOLDER 100000 --cluster   # OpenSearch and PostgreSQL
@@ -7,26 +7,22 @@ Latency is that of one client over HTTP, with requests that the server has not s
 """
 
 import argparse
-import json
 import os
 import random
 import re
-import statistics
 import subprocess
 import sys
-import time
 from contextlib import closing
-from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
-import corpus
-
 from tenderlens.settings import Settings
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.harness import COMMAND, environment, serving
+from benchmarks import corpus
+from benchmarks.timing import Client, Request, forget_own_installation, median, p99, timed_command
+from tests.harness import environment, serving
 from tests.servers import Servers
 
 
@@ -48,13 +44,18 @@ def peak_memory(pid):
 
 
 def load(settings, folder):
-    started = time.perf_counter()
-    process = subprocess.Popen([COMMAND, "load", folder], env=environment(settings), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit("The load failed.")
-    show("Load", f"{time.perf_counter() - started:,.1f} s")
-    show("Peak memory, loading", megabytes(usage.ru_maxrss * 1024))
+    taken = timed_command(settings, "load", folder)
+    show("Load", f"{taken.milliseconds / 1_000:,.1f} s")
+    show("Peak memory, loading", megabytes(taken.size))
+
+
+def top_up(settings, tenders, scratch):
+    """The whole command, three times over with other tenders."""
+    timings = []
+    for turn in range(3):
+        corpus.save(folder := scratch / f"more-{turn}", "tenders", corpus.newcomers(tenders, 100, turn))
+        timings.append(timed_command(settings, "load", folder))
+    show("Load of 100 new tenders, median of 3", f"{median(timings) / 1_000:,.2f} s")
 
 
 def disk(settings, servers):
@@ -67,12 +68,11 @@ def disk(settings, servers):
         show("Disk, PostgreSQL", megabytes(int(servers.sql(f"SELECT sum(pg_total_relation_size(oid)) FROM {tables}"))))
 
 
-def paths(source, size, count):
+def paths(tenders, size, count):
     """Searches for two or three words of a title, and tenders like a stored one."""
     pick = random.Random(1)
-    titles = [re.findall(r"[^\W\d_]{4,}", tender["title"].lower()) for tender in corpus.read(source, "tenders")]
-    titles = pick.choices([words for words in titles if len(words) > 1], k=4 * count)
-    queries = dict.fromkeys(" ".join(pick.sample(words, min(len(words), pick.choice((2, 3))))) for words in titles)
+    wordy = pick.choices([tender for tender in tenders if corpus.words_of(tender)[1:]], k=4 * count)
+    queries = dict.fromkeys(corpus.query_for(tender, pick) for tender in wordy)
     return {
         "Search": [f"/api/v1/search?{urlencode({'q': q})}" for q in queries][:count],
         "Similar": [f"/api/v1/tenders/R{number}/similar" for number in pick.sample(range(size), min(count, size))],
@@ -80,24 +80,16 @@ def paths(source, size, count):
 
 
 def latency(settings, requests):
-    with serving(settings, "--workers", 1) as client:
-        with closing(HTTPConnection(client.base_url.host, client.base_url.port)) as connection:
-            for name, some in requests.items():
-                times = []
-                for path in some:
-                    started = time.perf_counter()
-                    connection.request("GET", path)
-                    body = (response := connection.getresponse()).read()
-                    times.append((time.perf_counter() - started) * 1000)
-                    if response.status != 200:
-                        raise SystemExit(f"{path}: {json.loads(body)['detail']}")
-                times = times[len(times) // 3 :]  # the first third warms up
-                p99 = statistics.quantiles(times, n=100)[-1]
-                show(f"{name}, median / 99th percentile", f"{statistics.median(times):.2f} / {p99:.2f} ms")
-        show("Peak memory, serving", megabytes(peak_memory(client.process.pid)))
+    with serving(settings, "--workers", 1) as server, closing(Client(server.base_url)) as client:
+        for name, some in requests.items():
+            timings = [client.timed(Request("GET", path)) for path in some]
+            timings = timings[len(timings) // 3 :]  # the first third warms up
+            show(f"{name}, median / 99th percentile", f"{median(timings):.2f} / {p99(timings):.2f} ms")
+        show("Peak memory, serving", megabytes(peak_memory(server.process.pid)))
 
 
 def main(source, size, cluster, requests):
+    forget_own_installation()
     servers = Servers(os.environ["TEST_SEARCH_URL"], os.environ["TEST_DATABASE_URL"]) if cluster else Servers()
     with TemporaryDirectory() as scratch:
         settings = Settings(home=Path(scratch, "home"), **servers.settings())
@@ -105,13 +97,15 @@ def main(source, size, cluster, requests):
         show(f"{size:,} tenders from {source.name}", "cluster" if cluster else "embedded")
         try:
             load(settings, Path(scratch, "corpus"))
-            latency(settings, paths(source, size, requests * 3 // 2))
+            tenders = corpus.read(source, "tenders")
+            latency(settings, paths(tenders, size, requests * 3 // 2))
             disk(settings, servers)
             if cluster and (pid := os.environ.get("SERVICES_SEARCH_PID")):
                 show("Peak memory, OpenSearch", megabytes(peak_memory(pid)))
             subprocess.run(
                 [sys.executable, Path(__file__).with_name("recall.py")], env=environment(settings), check=True
             )
+            top_up(settings, tenders, Path(scratch))
         finally:
             servers.remove_all()
 

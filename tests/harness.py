@@ -96,7 +96,7 @@ def serving(settings, *arguments, ready=True):
     """A client of a real `tenderlens serve`, which is `client.process`."""
     port = free_port()
     command = [COMMAND, "serve", *map(str, arguments), "--port", str(port)]
-    process = subprocess.Popen(command, env=environment(settings), start_new_session=True)
+    process = subprocess.Popen(command, env=environment(settings), stdout=subprocess.DEVNULL, start_new_session=True)
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client:
             client.process = process

@@ -1,0 +1,1 @@
+"""Times every route, page and command. See `python -m benchmarks.wide --help`."""
