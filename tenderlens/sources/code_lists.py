@@ -10,7 +10,7 @@ from tenderlens.sources import cells
 from tenderlens.sources.fields import SCHEMES
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Broken, Table
-from tenderlens.tender import Label, Record, Rejected, Remark
+from tenderlens.tender import Label, Record, Remark
 
 _SCHEME = re.compile(rf"(?<![a-z])({'|'.join(SCHEMES)})(?![a-z])")
 _CODE = re.compile(rf"(?:\d{{4}})?(?:{'|'.join(SCHEMES)})?(?:us)?(?:code|codigo)?(?:{'|'.join(SCHEMES)})?")
@@ -37,7 +37,7 @@ def labels(table: Table, scheme: str) -> Iterator[Record]:
     )
     for line, row in table.rows():
         if isinstance(row, Broken):
-            yield Rejected(table.name, line, row.cause, row.content)
+            yield row.rejected(table.name, line)
         elif listed := codes.canonical(cells.text(row[code]), scheme):
             texts = {language: cells.text(row[at]) for language, at in languages.items()}
             yield from (Label(scheme, listed, language, text) for language, text in texts.items() if text)

@@ -59,6 +59,9 @@ class Columns(Struct, frozen=True):
             return "tenders"
         return "awards" if fields & {"supplier", "supplier_id"} and fields & {"tender_id", "id", "reference"} else None
 
+    def of(self, fields: Iterable[str]) -> list[int]:
+        return [at for field in fields for at in self.places.get(field, ())]
+
     def unread(self) -> list[int]:
         taken = {place for places in self.places.values() for place in places}
         if self.is_export:

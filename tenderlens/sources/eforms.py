@@ -19,6 +19,8 @@ from tenderlens.tender import Award, Category, Document, Lot, Record, Rejected, 
 Element: TypeAlias = etree._Element
 
 LARGEST_NOTICE = 2**27
+MOST_MARKUP = 2_000_000
+"""Each tag or attribute takes up to 250 bytes of memory, however few it takes in the file."""
 _NOTICES = ("ContractNotice", "ContractAwardNotice", "PriorInformationNotice")
 _OTHERS = {
     "BusinessRegistrationInformationNotice": "is an eForms business registration, which is no tender",
@@ -47,8 +49,11 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
 def _parse(file: File) -> Element:
     with file.open() as stream:
         content = stream.read(LARGEST_NOTICE + 1)
-    if len(content) > LARGEST_NOTICE:
-        raise SourceError(f"{file.name} is over {LARGEST_NOTICE >> 20} MB of XML, too much for one notice.")
+    if len(content) > LARGEST_NOTICE or content.count(b"<") + content.count(b"=") > MOST_MARKUP:
+        raise SourceError(
+            f"{file.name} is over {LARGEST_NOTICE >> 20} MB or {MOST_MARKUP:,} tags and attributes, "
+            "too much XML for one notice."
+        )
     if b"<html" in content[:1024].lower():
         raise NoTendersError(f"{file.name} {_OTHERS['html']}.")
     parser = etree.XMLParser(
@@ -61,6 +66,8 @@ def _parse(file: File) -> Element:
     try:
         root = etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
+        if "XML_PARSE_HUGE" in error.msg:
+            raise SourceError(f"{file.name} has a text of over 10 MB, or is nested more than 256 deep.") from None
         raise SourceError(f"{file.name} is not well-formed XML, or is cut short: {error.msg}") from None
     name = etree.QName(root).localname
     if name not in _NOTICES:

@@ -70,14 +70,15 @@ def if_ours(name: str, cell: Any) -> Any:
 
 
 def tender(fields: Fields) -> Tender:
-    own = {name: value for name, value in fields.items() if name in _OWN}
-    if len(own) < len(fields):
-        if "region" in fields:
-            own["regions"] = own.get("regions") or fields["region"]
-        if "attachments" in fields:
-            own["documents"] = own.get("documents", ()) + fields["attachments"]
-        if "texts" in fields:
-            _translate(own, fields["texts"])
+    own = fields.copy()
+    for name in fields.keys() - _OWN:
+        del own[name]
+    if "region" in fields:
+        own["regions"] = own.get("regions") or fields["region"]
+    if "attachments" in fields:
+        own["documents"] = own.get("documents", ()) + fields["attachments"]
+    if "texts" in fields:
+        _translate(own, fields["texts"])
     if not _CODE_FIELDS.isdisjoint(fields):
         own["categories"] = _categories(fields)
     if not own.get("title") and not own.get("description"):

@@ -1,41 +1,35 @@
-"""Files as bytes and as text, whatever they are compressed or packed in."""
+"""Files as bytes and as text, whatever they are compressed in."""
 
 import bz2
+import codecs
 import io
 import lzma
-import tarfile
-import zipfile
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, TextIO, TypeAlias
+from typing import IO, Any, TextIO
 
 from isal import igzip, isal_zlib
 
 from tenderlens.errors import SourceError
 from tenderlens.progress import Progress, silent
 
-Format: TypeAlias = Literal["zip", "tar", "workbook", "parquet", "xml", "json", "delimited"]
-
 BLOCK = 2**18
 LARGEST_EXPANSION = 1_000
 """How many times its own size a file may unpack to. Tenders shrink about twentyfold."""
+LONGEST_ROW = 2**25
+"""In characters: of a CSV row, a line of JSON, or one object in a JSON file."""
+_DAMAGE: tuple[Any, ...] = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError)
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": igzip.open,
-    b"BZh9": bz2.open,
+    b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_DAMAGE: tuple[Any, ...] = (
-    OSError,
-    EOFError,
-    zlib.error,
-    isal_zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
+_SAMPLE = 2**14
+_REST_OF_LETTER = re.compile(rb"\A(?:[\x80-\xbf].?)+", re.DOTALL)
 _DATA_SUFFIXES = {
     *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".parquet"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz"),
@@ -48,9 +42,25 @@ class NoTendersError(SourceError):
 
 class File:
     def __init__(self, path: Path, name: str, encoding: str = "", progress: Progress = silent) -> None:
-        self.path, self.name = path, legible(name)
-        self.stated_encoding, self.progress = encoding, progress
-        self._encoding = encoding
+        self.path, self.stated_encoding, self.progress = path, encoding, progress
+        # A file's name may hold bytes that are no text, which could be neither printed nor stored.
+        self.name = name.encode(errors="surrogateescape").decode(errors="replace")
+
+    @cached_property
+    def largest_unpacked(self) -> int:
+        return max(2**26, LARGEST_EXPANSION * self.path.stat().st_size)
+
+    @cached_property
+    def encoding(self) -> str:
+        from charset_normalizer import from_bytes
+
+        # With chunks of one byte, an encoding is judged by whether it fits, and not by how tidy the text looks.
+        match = from_bytes(
+            self._sample(), 1, 1, 100, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise self._undecodable()
+        return match.encoding
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -59,109 +69,50 @@ class File:
             with _Watched(self) as raw:
                 yield self._unpacked(self._unpacked(io.BufferedReader(raw, BLOCK)))  # a server may gzip a .gz again
         except _DAMAGE as error:
-            cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-            raise SourceError(f"Cannot read {self.name}: {cause}.") from error
-        except UnicodeError as error:
-            raise SourceError(
-                f"{self.name} is not all {self._encoding} text. Name its encoding with --encoding, such as cp1252."
-            ) from error
+            raise self.damaged(error) from error
 
     @contextmanager
     def text(self) -> Iterator[TextIO]:
-        encoding = self.encoding()
+        encoding = codecs.lookup(self.stated_encoding or self.encoding).name
         # Real Windows files hold the five bytes that cp1252 leaves unassigned.
         errors = "replace" if self.stated_encoding or encoding == "cp1252" else "strict"
-        with self.open() as stream:
-            text = io.TextIOWrapper(stream, "utf-8-sig" if self.is_utf8() else encoding, errors, newline="")
-            text._CHUNK_SIZE = BLOCK  # type: ignore[attr-defined]
-            yield text
-
-    def encoding(self) -> str:
-        """Judged on the first block that is not plain ASCII, since no other holds any evidence."""
-        if not self._encoding:
+        try:
             with self.open() as stream:
-                while (block := stream.read(BLOCK)) and block.isascii() and b"\0" not in block[:4]:
-                    pass
-                block += b"" if b"\0" in block[:4] else stream.readline(BLOCK)
-            self._encoding = _encoding_of(block) if block else "utf_8"
-        return self._encoding
+                yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors, newline="")
+        except UnicodeError as error:
+            raise self._undecodable() from error
 
-    def is_utf8(self) -> bool:
-        return self.encoding().lower().replace("-", "").replace("_", "") in ("utf8", "utf8sig", "ascii")
+    def lines(self) -> Iterator[str]:
+        with self.text() as text:
+            while line := text.readline(LONGEST_ROW + 1):
+                if len(line) > LONGEST_ROW:
+                    raise SourceError(f"{self.name} has a line of over {LONGEST_ROW:,} characters.")
+                yield line
 
-    def format(self) -> Format:
-        """By content, since downloads are often misnamed."""
-        with self.open() as stream:
-            head = stream.read(4096)
-            if head.startswith((b"PK\3\4", b"PK\5\6")):
-                names = zipfile.ZipFile(stream).namelist()
-                return "workbook" if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & {*names} else "zip"
-        if head.startswith(b"\xd0\xcf\x11\xe0"):
-            return "workbook"
-        if head.startswith(b"PAR1\x15"):
-            return "parquet"
-        if head[257:262] == b"ustar":
-            return "tar"
-        if head.startswith((b"%PDF", b"SQLite format")):
-            advice = "Load it as sqlite:///PATH." if head.startswith(b"SQL") else "Load its data as a table instead."
-            raise NoTendersError(f"{self.name} is a {head[:6].decode('latin-1').strip('%-1')} file. {advice}")
-        first = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").replace(b"\0", b"")
-        if not first:
-            raise NoTendersError(f"{self.name} is empty.")
-        if first.startswith((b"//", b"/*", b"```json")) or (first.startswith(b"```") and ".json" in self.name.lower()):
-            raise SourceError(f"{self.name} is not valid JSON: it begins with a comment or a code fence. Remove that.")
-        if first.startswith(b"[") and first[1:].lstrip()[:1].isalpha():
-            return "delimited"  # a header like [id],[title]
-        return "xml" if first.startswith(b"<") else "json" if first.startswith((b"{", b"[")) else "delimited"
+    def damaged(self, error: Exception) -> SourceError:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        return SourceError(f"Cannot read {self.name}: {cause}.")
 
-    def members(self) -> Iterator["File"]:
-        """The data files in an archive, each unpacked only for as long as it is read."""
-        limit = self._largest_unpacked()
-        with TemporaryDirectory(prefix="tenderlens-") as folder:
-            path = Path(folder) / "member"
-            for name, member in self._packed():
-                with member, path.open("wb") as copy:
-                    try:
-                        while (block := member.read(BLOCK)) and copy.tell() <= limit:
-                            copy.write(block)
-                    except _DAMAGE as error:
-                        raise SourceError(f"Cannot unpack {name} from {self.name}: {error}.") from error
-                if block:
-                    raise SourceError(f"{name} unpacks to over {LARGEST_EXPANSION:,} times the size of {self.name}.")
-                yield File(path, f"{self.name}/{name}", self.stated_encoding)
+    def too_large(self) -> SourceError:
+        return SourceError(f"{self.name} unpacks to over {LARGEST_EXPANSION:,} times its size.")
 
-    def _largest_unpacked(self) -> int:
-        return max(2**26, LARGEST_EXPANSION * self.path.stat().st_size)
-
-    def _unpacked(self, stream: Any) -> Any:
-        magic = stream.peek(8)
-        opener = next((opener for mark, opener in _COMPRESSIONS.items() if magic.startswith(mark)), None)
-        return (
-            io.BufferedReader(_Bounded(opener(stream), self._largest_unpacked(), self.name), BLOCK)
-            if opener
-            else stream
+    def _undecodable(self) -> SourceError:
+        return SourceError(
+            f"{self.name} is not all UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding, such as cp1252."
         )
 
-    def _packed(self) -> Iterator[tuple[str, IO[bytes]]]:
-        is_zip = self.format() == "zip"
+    def _sample(self) -> bytes:
+        """The first block that is not plain ASCII, since no other holds any evidence. It ends between letters."""
         with self.open() as stream:
-            if is_zip:
-                archive = zipfile.ZipFile(stream)
-                for name in sorted(filter(is_data, archive.namelist())):
-                    try:
-                        yield name, archive.open(name)
-                    except (RuntimeError, NotImplementedError) as error:  # a password, or a rare compression
-                        raise SourceError(f"Cannot unpack {name} from {self.name}. Unzip it first.") from error
-                return
-            with tarfile.open(fileobj=stream, mode="r|") as bundle:
-                for entry in bundle:
-                    if entry.isfile() and is_data(entry.name) and (member := bundle.extractfile(entry)):
-                        yield entry.name, member
+            while (block := stream.read(_SAMPLE)) and block.isascii():
+                pass
+            return block + b"".join(_REST_OF_LETTER.findall(stream.read(_SAMPLE)))
 
-
-def legible(name: str) -> str:
-    """A file's name may hold bytes that are no text, which could be neither printed nor stored."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")
+    def _unpacked(self, stream: Any) -> Any:
+        for mark, opener in _COMPRESSIONS.items():
+            if stream.peek(8).startswith(mark):
+                return io.BufferedReader(_Bounded(opener(stream), self), BLOCK)
+        return stream
 
 
 def is_data(name: str) -> bool:
@@ -189,8 +140,8 @@ class _Watched(io.FileIO):
 class _Bounded(io.RawIOBase):
     """A decompressed stream that ends in an error where no honest file would go on."""
 
-    def __init__(self, stream: Any, limit: int, name: str) -> None:
-        self._stream, self._limit, self._name = stream, limit, name
+    def __init__(self, stream: Any, file: File) -> None:
+        self._stream, self._file = stream, file
 
     def readable(self) -> bool:
         return True
@@ -205,18 +156,6 @@ class _Bounded(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         count: int = self._stream.readinto(buffer)
-        if self._stream.tell() > self._limit:
-            raise SourceError(f"{self._name} unpacks to over {LARGEST_EXPANSION:,} times its size.")
+        if self._stream.tell() > self._file.largest_unpacked:
+            raise self._file.too_large()
         return count
-
-
-def _encoding_of(sample: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # No text is too messy, and what is valid UTF-8 is UTF-8. Latin-1 stands for its Windows superset.
-    likely = {"utf_8": "utf_8", "cp1252": "cp1252", "latin_1": "cp1252"}
-    if b"\0" in sample[:4] or sample.startswith((b"\xff\xfe", b"\xfe\xff")):
-        likely = {name: name for name in ("utf_32", "utf_16", "utf_16_le", "utf_16_be")}
-    matches = from_bytes(sample, steps=1, threshold=100, cp_isolation=list(likely), preemptive_behaviour=False)
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    return next((reading for name, reading in likely.items() if name in possible), "utf_8")

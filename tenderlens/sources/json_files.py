@@ -1,27 +1,25 @@
 """The objects in a JSON or JSON Lines file of any size, out of whatever lists and packages hold them."""
 
-import codecs
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
-from typing import IO, Any, TypeAlias
+from typing import Any, TextIO
 
 import ijson
 import msgspec
 
 from tenderlens.errors import SourceError
 from tenderlens.sources.columns import is_row
-from tenderlens.sources.files import File
+from tenderlens.sources.files import LONGEST_ROW, File
 from tenderlens.sources.options import ReadOptions
-from tenderlens.sources.table import Broken, Table
-
-Objects: TypeAlias = Iterator[tuple[int, dict[str, Any] | Broken]]
-"""Each under its line in JSON Lines, and otherwise under its place in the file."""
+from tenderlens.sources.table import Broken, Objects, flattened
 
 HELD_WHOLE = 2**22
 """A JSON value longer than this is streamed."""
 DEEPEST = 100
+_BUFFER = 2**19
+"""ijson reads an unfinished string again with each buffer, so small ones make a long string slow."""
 _STEPS = bytes.maketrans(b"[{]}", bytes([1, 1, 255, 255]))
 _NO_STEP = bytes(set(range(256)) - set(b'[{]}"'))
 _PACKAGES = ("releases", "records", "opportunitiesData")
@@ -29,15 +27,21 @@ _USUAL_LISTS = (*_PACKAGES, "results", "data", "rows", "tenders", "notices", "op
 _RELEASE_PARTS = {"tender", "planning", "parties", "awards", "contracts", "bids", "compiledRelease", "versionedRelease"}
 
 
-class _Shallow:
-    """Passes JSON on unless it is nested too deep, since ijson's memory grows with the square of the depth."""
+class _Guarded:
+    """Passes JSON on unless a value is too long to hold, or so deep that ijson's memory would grow with its square."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
-        self._stream, self._name = stream, name
+    def __init__(self, text: TextIO, name: str) -> None:
+        self._text, self._name = text, name
         self._depth, self._unfinished = 0, b""
+        self.held = 0
+        """How much has been read since a value was last taken."""
 
     def read(self, size: int) -> bytes:
-        block = self._stream.read(size)
+        if self.held > LONGEST_ROW + _BUFFER:
+            raise SourceError(f"{self._name} has a JSON value of over {LONGEST_ROW:,} characters.")
+        text = self._text.read(size)
+        self.held += len(text)
+        block = text.encode()
         unescaped = (self._unfinished + block).replace(b"\\\\", b"").replace(b'\\"', b"")
         parts = unescaped.translate(_STEPS, _NO_STEP).split(b'"')  # every other part is inside a string
         depths = list(accumulate(memoryview(b"".join(parts[::2])).cast("b"), initial=self._depth))
@@ -49,82 +53,66 @@ class _Shallow:
 
 
 def objects(file: File, options: ReadOptions) -> Objects:
-    with _utf8(file) as stream:
-        head = stream.read(HELD_WHOLE)
-    with _utf8(file) as stream:
-        if _is_lines(head):
-            for number, line in enumerate(stream, 1):
-                yield from ((number, found) for found in _line(line, options))
-            return
+    head = _head(file)
+    if _is_lines(head):
+        return ((number, found) for number, line in enumerate(file.lines(), 1) for found in _line(line, options))
+    prefix = _long_list(_Guarded(io.StringIO(head), file.name)) if len(head) == HELD_WHOLE else ""
+    unwrapped = (found for value in _values(file, prefix) for found in _unwrapped(value, options, bool(prefix)))
+    return enumerate(unwrapped, 1)
+
+
+def next_page(file: File) -> Any:
+    """What `links.next` says, in a file that is known to be valid."""
+    with file.text() as text, suppress(ijson.JSONError):
+        guarded = _Guarded(text, file.name)
+        for path, _, value in ijson.parse(guarded, buf_size=_BUFFER):
+            guarded.held = 0
+            if path == "links.next":
+                return value
+    return None
+
+
+def is_empty_package(file: File) -> bool:
+    """Whether a reply says in so many words that it has no releases."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        package = msgspec.json.decode(_head(file))
+        return isinstance(package, dict) and package.get("releases", package.get("records")) == []
+    return False
+
+
+def _head(file: File) -> str:
+    with file.text() as text:
+        return text.read(HELD_WHOLE)
+
+
+def _values(file: File, prefix: str) -> Iterator[Any]:
+    with file.text() as text:
+        guarded = _Guarded(text, file.name)
         try:
-            prefix = _long_list(_Shallow(io.BytesIO(head), file.name)) if len(head) == HELD_WHOLE else ""
-            values = ijson.items(_Shallow(stream, file.name), prefix, multiple_values=True)
-            yield from enumerate((found for value in values for found in _unwrapped(value, options, bool(prefix))), 1)
+            for value in ijson.items(guarded, prefix, multiple_values=True, buf_size=_BUFFER):
+                guarded.held = 0
+                yield value
         except ijson.JSONError as error:
             detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
             cause = " ".join(detail.partition("(right here)")[0].split())
             raise SourceError(f"{file.name} is not valid JSON, or is cut short: {cause}") from error
 
 
-def member(file: File, path: str) -> Any:
-    """The value at a dotted path of a file that is known to be valid, such as `links.next`."""
-    with _utf8(file) as stream, suppress(ijson.JSONError):
-        return next(ijson.items(_Shallow(stream, file.name), path), None)
-    return None
-
-
-def is_empty_package(file: File) -> bool:
-    """Whether a reply says in so many words that it has no releases."""
-    with _utf8(file) as stream, suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-        package = msgspec.json.decode(stream.read(HELD_WHOLE))
-        return isinstance(package, dict) and package.get("releases", package.get("records")) == []
-    return False
-
-
-def table(name: str, read: Callable[[], Objects]) -> Table:
-    """Objects as rows. Any of them may bring a new key, so the header takes a pass of its own."""
-    header = list({column: None for _, found in read() if isinstance(found, dict) for column in _flat(found)})
-
-    def cells(found: dict[str, Any] | Broken) -> list[Any] | Broken:
-        return found if isinstance(found, Broken) else list(map(_flat(found).get, header))
-
-    return Table(name, header, lambda: ((number, cells(found)) for number, found in read()))
-
-
-def _flat(found: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in found.items():
-        if isinstance(value, dict) and name != "extra" and prefix.count(".") < 5:
-            flat |= _flat(value, f"{prefix}{name}.")
-        else:
-            flat[prefix + name] = value
-    return flat
-
-
-@contextmanager
-def _utf8(file: File) -> Iterator[IO[bytes]]:
-    is_utf8 = file.is_utf8()
-    with file.open() as stream:
-        if is_utf8:
-            stream.seek(3 if stream.read(3) == codecs.BOM_UTF8 else 0)
-        yield stream if is_utf8 else codecs.EncodedFile(stream, "utf-8", file.encoding(), "replace")
-
-
-def _is_lines(head: bytes) -> bool:
+def _is_lines(head: str) -> bool:
     """Whether there are several lines, and one of the first two is a whole object that starts at the margin."""
-    lines = [line for line in head.lstrip().split(b"\n", 20) if line.strip()]
-    whole = [line.startswith(b"{") and line.rstrip().endswith(b"}") for line in lines[:2]]
-    return len(lines) > 1 and (whole[0] or (whole[1] and lines[0].startswith(b'{"') and b"[" not in lines[0]))
+    lines = [line for line in head.lstrip().split("\n", 20) if line.strip()]
+    whole = [line.startswith("{") and line.rstrip().endswith("}") for line in lines[:2]]
+    return len(lines) > 1 and (whole[0] or (whole[1] and lines[0].startswith('{"') and "[" not in lines[0]))
 
 
-def _line(line: bytes, options: ReadOptions) -> list[dict[str, Any] | Broken]:
+def _line(line: str, options: ReadOptions) -> list[dict[str, Any] | Broken]:
     try:
         return list(_unwrapped(msgspec.json.decode(line), options)) if line.strip() else []
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        return [Broken(f"the line is not valid JSON: {error}", line.decode(errors="replace"))]
+    except (msgspec.DecodeError, RecursionError) as error:
+        return [Broken(f"the line is not valid JSON: {error}", line)]
 
 
-def _long_list(head: _Shallow) -> str:
+def _long_list(head: _Guarded) -> str:
     """Where the items are of the list that makes a document long. If its first value ends within `head`, nowhere."""
     open_lists: list[str] = []
     finished: set[str] = set()
@@ -159,7 +147,7 @@ def _contents(wrapper: dict[str, Any], options: ReadOptions, listed: bool) -> li
     for name in _PACKAGES:
         if isinstance(wrapper.get(name), list):
             return list(wrapper[name])
-    flat = _flat(wrapper)
+    flat = flattened(wrapper)
     lists = {name: value for name, value in flat.items() if isinstance(value, list)}
     if not lists:
         return None

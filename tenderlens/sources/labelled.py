@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.sources import cells, delimited
 from tenderlens.sources.columns import Header
 from tenderlens.sources.files import File
+from tenderlens.sources.formats import format_of
 from tenderlens.sources.options import ReadOptions
-from tenderlens.sources.table import Broken, Row, Table
+from tenderlens.sources.table import Broken, Row, Table, of_objects
 
 MOST_ENTRIES = 500_000
 _TEXT_NAMES = ("text", "texte", "texto", "message", "excerpt", "entry", "content", "description", "title")
@@ -98,18 +100,18 @@ def read_labelled(
 
 def _table(file: File, options: ReadOptions, given: Sequence[str]) -> Table:
     find = partial(_header, {cells.key(name) for name in (*given, *_TEXT_NAMES, *_LABEL_NAMES) if name})
-    match file.format():
+    match format_of(file):
         case "delimited":
             return delimited.table(file, options, find)
         case "workbook":
             from tenderlens.sources import workbooks
 
-            if sheet := next(workbooks.tables(file, options, find), None):
-                return sheet
+            for sheet in workbooks.tables(file, options, find):
+                return Table(sheet.name, sheet.header, list(islice(sheet.rows(), MOST_ENTRIES + 1)).__iter__)
         case "json":
             from tenderlens.sources import json_files
 
-            return json_files.table(file.name, partial(json_files.objects, file, options))
+            return of_objects(file.name, partial(json_files.objects, file, options))
     raise SourceError(f"{file.name} holds no table. Give labelled text as CSV, a workbook or JSON.")
 
 

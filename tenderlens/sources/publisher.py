@@ -15,6 +15,7 @@ class Publisher(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     clock: str = ""
     """How the ends of a window are written, in `timezone`."""
     timezone: str = ""
+    encoding: str = ""
     rate: tuple[int, float] | None = None
     """At most so many requests in so many seconds."""
     forbidden_wait: float | None = None

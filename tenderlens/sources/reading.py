@@ -7,9 +7,9 @@ from pathlib import Path
 from tenderlens.errors import SourceError
 from tenderlens.progress import Progress, silent
 from tenderlens.sources import columns, locations
-from tenderlens.sources.formats import Reader
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.publisher import publishers
+from tenderlens.sources.reader import Reader
 from tenderlens.tender import Record
 
 EXAMPLE = Path(__file__).parent.parent / "example"

@@ -15,9 +15,10 @@ from tenderlens.errors import SourceError
 from tenderlens.progress import Progress
 from tenderlens.sources import json_files, locations
 from tenderlens.sources.files import File
-from tenderlens.sources.formats import Reader
+from tenderlens.sources.formats import format_of
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.publisher import Publisher, publishers
+from tenderlens.sources.reader import Reader
 from tenderlens.sources.web import Downloader, RefusedError
 from tenderlens.tender import Checkpoint, OpenList, Record, Rejected, Remark
 
@@ -45,7 +46,8 @@ def from_url(url: str, options: ReadOptions, progress: Progress) -> Iterator[Rec
 def from_publisher(name: str, options: ReadOptions, progress: Progress) -> Iterator[Record]:
     publisher, identity = publishers()[name], locations.identity(name, options.source)
     address = options.mirrors.get(name, publisher.address)
-    options = structs.replace(options, source=options.source or name, timezone=options.timezone or publisher.timezone)
+    usual = {"source": name, "timezone": publisher.timezone, "encoding": publisher.encoding}
+    options = structs.replace(options, **{key: getattr(options, key) or value for key, value in usual.items()})
     with _session(publisher, options, progress) as session:
         if not publisher.window:
             yield from session.open_list(address, identity)
@@ -88,10 +90,10 @@ class _Session:
             self._downloader.save(url, self._path)
             self.pages_read += 1
             file = self._file(url)
-            is_json = file.format() == "json"
+            is_json = format_of(file) == "json"
             if not (is_json and (may_be_empty or url != first) and json_files.is_empty_package(file)):
                 yield from self._records(file)
-            link = json_files.member(file, "links.next") if is_json else None
+            link = json_files.next_page(file) if is_json else None
             if not link or not isinstance(link, str) or (url := _following(first, url, link)) in seen:
                 return
             seen.add(url)

@@ -1,13 +1,14 @@
 """Any table, as people really save it."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import subprocess
 import sys
 import tarfile
-import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -20,17 +21,10 @@ from hypothesis import strategies as st
 from tenderlens import sources
 from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.tender import Category, Tender, Translation
+from tests.sources.savings import CLEAN, HEADER, ROWS, saved, zipped
 from tests.sources.stores import FIXTURES
 
-CLEAN = (FIXTURES / "tenders.csv").read_text("utf-8")
-HEADER, *ROWS = csv.reader(io.StringIO(CLEAN))
 OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
-
-
-def saved(rows=(HEADER, *ROWS), **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
 
 
 def respelt(columns, spell):
@@ -43,13 +37,6 @@ def dated(spelling):
         return datetime.fromisoformat(cell).strftime(spelling + (" %I:%M %p" if "T" in cell else ""))
 
     return respelt(["Publication date", "Closing date"], spell)
-
-
-def zipped(**members):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def tarred():
@@ -95,9 +82,14 @@ SAVINGS = {
     "decimal commas": lambda: respelt(["Estimated value"], lambda x: f"{float(x):,}".translate({44: 46, 46: 44})),
     "thousands commas": lambda: respelt(["Estimated value"], lambda x: f"£{float(x):,}".removesuffix(".0")),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
+    "bzip2": lambda: bz2.compress(CLEAN.encode()),
+    "bzip2 at its fastest": lambda: bz2.compress(CLEAN.encode(), 1),
+    "xz": lambda: lzma.compress(CLEAN.encode()),
     "zip": lambda: zipped(**{"a/tenders.csv": CLEAN, "README.txt": "Notes", "__MACOSX/._tenders.csv": "\0"}),
     "tar": tarred,
     "Excel": workbook,
+    "old Excel": (FIXTURES / "tenders.xls").read_bytes,
+    "OpenDocument": (FIXTURES / "tenders.ods").read_bytes,
     "zipped Excel": lambda: zipped(**{"tenders.xlsx": workbook()}),
     "Parquet": parquet,
     "gzipped Parquet": lambda: gzip.compress(parquet()),
@@ -279,6 +271,10 @@ def test_a_table_of_awards_never_blanks_a_tender(kept):
         (b"", "is empty"),
         (b"desk,floor\n1,2", "--map title=COLUMN. Its columns are: desk, floor"),
         (gzip.compress(CLEAN.encode() * 50)[:-20], "cut short"),
+        (bz2.compress(CLEAN.encode())[:-20], "cut short"),
+        (lzma.compress(CLEAN.encode())[:-20], "cut short"),
+        ((FIXTURES / "tenders.xls").read_bytes()[:2000], "as a workbook"),
+        (CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
         (workbook()[:900], "cut short"),
         (parquet()[:-20], "as Parquet"),
         (json.dumps(OBJECTS).encode()[:-30], "not valid JSON, or is cut short"),
@@ -308,7 +304,8 @@ def test_any_text_survives_any_separator(tmp_path_factory, texts, separator):
 
 
 def test_importing_sources_loads_no_format_library():
-    heavy = "{'lxml', 'ijson', 'httpx', 'arro3', 'python_calamine', 'ocdsmerge_rs', 'charset_normalizer', 'iso639'}"
+    heavy = {"lxml", "ijson", "httpx", "arro3", "python_calamine", "openpyxl", "ocdsmerge_rs", "charset_normalizer"}
+    heavy |= {"iso639", "babel"}
     script = f"import sys, tenderlens.sources, tenderlens.store; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -10,7 +10,6 @@ from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.sources import dates, fields
 from tenderlens.sources.ocds.loose import Json, each, text
 from tenderlens.sources.options import ReadOptions
-from tenderlens.sources.rows import KEPT_CONTENT
 from tenderlens.sources.table import Broken
 from tenderlens.tender import Record, Rejected, Release
 
@@ -31,7 +30,7 @@ def releases(
     found: Json | Broken = {}
     for line, found in objects:
         if isinstance(found, Broken):
-            yield Rejected(origin, line, found.cause, found.content[:KEPT_CONTENT])
+            yield found.rejected(origin, line)
             continue
         try:
             ocid = fields.checked_id(text(found, "ocid", "compiledRelease.ocid"), "ocid")
