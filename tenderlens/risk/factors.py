@@ -56,6 +56,9 @@ class Explanation:
         self._counted: dict[str, Array] = {}
         self._sign = "had a single bid" if model.outcome == "single_bid" else "drew a complaint"
 
+    def score(self, row: int) -> float:
+        return round(float(self.scores[row]), 6)
+
     def factors(self, row: int) -> list[Factor]:
         """What raises the score most."""
         weights = {subject: float(part[row]) for subject, part in self._parts.items() if part[row] >= _LEAST_WEIGHT}

@@ -9,20 +9,23 @@ import numpy as np
 
 from tenderlens import moments
 from tenderlens.analyzers import fold
+from tenderlens.procurement import Procurement
 from tenderlens.risk.cases import Case, Cases
 from tenderlens.risk.results import RedFlag
-from tenderlens.tender import Tender
+from tenderlens.tender import Award, Tender
 
 State: TypeAlias = tuple[Literal["raised", "clear", "not_computable"], str]
 
 SUBMISSION_DAYS, FEWEST_WINS = 15, 20
 _NAMES = {"R003": "Short submission period", "R018": "Single bid", "R048": "Heterogeneous supplier"}
 _UNCOMPETITIVE = re.compile(
-    r"\b(?:limited|direct[aeo]?|single|sole|non\W?competitive|gre a gre|excepcion|without|sans|sin)\b"
+    r"\b(?:limited|direct[aeo]?|sole|non\W?competitive|gre a gre|excepcion|without|sans|sin"
+    r"|single(?!\W*(?:stage|phase|envelope|cover|lot)))\b"
 )
 _COMPETITIVE = re.compile(
     r"\b(?:open|selective|restricted|competitive|ouverte?|restreinte?|appel d.offres|abiert[ao]|licitacion)\b"
 )
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
 class Suppliers:
@@ -46,14 +49,19 @@ class Suppliers:
 
 
 def red_flags(
-    case: Case, latest: Tender, opened: str | None, suppliers: Suppliers, submission_days: Mapping[str, int]
+    procurement: Procurement, opened: str | None, suppliers: Suppliers, submission_days: Mapping[str, int]
 ) -> list[RedFlag]:
-    """`latest` is the procurement as it now stands, and `opened` is when it was first published."""
+    """Of the procurement as it now stands. `opened` is when it was first published."""
+    latest = procurement.versions()[-1].tender
     states: Sequence[State]
     if latest.status == "cancelled":
         states = [("not_computable", "Cancelled procurements are skipped.")] * len(_NAMES)
     else:
-        states = (_short_period(latest, opened, submission_days), _single_bid(latest), _varied(case, suppliers))
+        states = (
+            _short_period(latest, opened, submission_days),
+            _single_bid(latest),
+            _varied(procurement.awards, suppliers),
+        )
     return [RedFlag(code, name, *state) for (code, name), state in zip(_NAMES.items(), states, strict=True)]
 
 
@@ -74,7 +82,7 @@ def _short_period(tender: Tender, opened: str | None, submission_days: Mapping[s
 
 
 def _single_bid(tender: Tender) -> State:
-    method = fold(tender.method)
+    method = fold(_CAMEL_CASE.sub(" ", tender.method))  # as in "OpenOJEU"
     if tender.bids is None or tender.bids < 0:
         return "not_computable", "Cannot be computed without a count of bids."
     if tender.bids != 1:
@@ -86,15 +94,16 @@ def _single_bid(tender: Tender) -> State:
     return "not_computable", "One bid, but the method does not tell whether the procedure is open or selective."
 
 
-def _varied(case: Case, suppliers: Suppliers) -> State:
-    if not case.wins:
+def _varied(awards: Sequence[Award], suppliers: Suppliers) -> State:
+    names = {id: award.supplier or id for award in awards if (id := award.supplier_id or award.supplier)}
+    if not names:
         return "not_computable", "Cannot be computed without an award."
-    judged = [supplier for _, supplier in case.wins if supplier in suppliers.classes]
+    judged = sorted(names.keys() & suppliers.classes.keys())
     if not judged:
         return "not_computable", f"No winner has {suppliers.fewest_wins} or more wins with category codes."
     widest = max(judged, key=suppliers.classes.__getitem__)
-    detail = f"{widest} has won in {suppliers.classes[widest]} classes; three in four suppliers, in {suppliers.upper:g}"
-    return "raised" if suppliers.stands_out(widest) else "clear", f"{detail} or fewer."
+    own, usual = f"{names[widest]} has won in {suppliers.classes[widest]} classes", f"{suppliers.upper:g} or fewer"
+    return "raised" if suppliers.stands_out(widest) else "clear", f"{own}; three in four suppliers, in {usual}."
 
 
 def _sole_winners(case: Case) -> set[str]:

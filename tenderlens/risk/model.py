@@ -52,7 +52,7 @@ class RiskModel(Struct, frozen=True):
         packed = io.BytesIO()
         with (
             tempfile.TemporaryDirectory() as scratch,
-            zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, True, 1) as file,
+            zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
         ):
             storage.save(self, folder := Path(scratch, "model"))
             for path in sorted(folder.iterdir()):

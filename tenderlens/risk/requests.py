@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from msgspec import Meta, Struct
 
 from tenderlens.requests import Ranked, Request
+from tenderlens.vendors import Cursor
 
 Outcome: TypeAlias = Literal["upheld_complaint", "single_bid"]
 Attribute: TypeAlias = Literal["value_band", "buyer_type", "region", "category"]
@@ -13,7 +14,6 @@ Finding: TypeAlias = Literal["no_concern", "needs_changes", "escalated"]
 Algorithm: TypeAlias = Literal["blend", "extra_trees", "gradient_boosting", "logistic_regression"]
 Group: TypeAlias = Literal["tender", "identity", "rates", "counts", "network", "text", "topics", "similar"]
 Share: TypeAlias = Annotated[int, Meta(ge=1, le=100, description="The percentage of a day's tenders that is reviewed.")]
-Cursor: TypeAlias = Annotated[str, Meta(description="The `next` of the page before.")]
 
 ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
 GROUPS: tuple[Group, ...] = get_args(Group)

@@ -26,13 +26,14 @@ class RedFlag(Struct):
 
 class Verdict(Struct, kw_only=True):
     tender_id: str
+    title: str = ""
     verdict: Finding
     note: str
     reviewer: str
     given: Moment
     score: float | None
     model: str
-    """The score and the model at the time."""
+    """The title, the score and the model are those of the time."""
 
 
 class Score(Struct, kw_only=True):

@@ -34,7 +34,7 @@ from tenderlens.tender import Tender
 if TYPE_CHECKING:
     from tenderlens.service import Tenderlens
 
-_BATCH, _DIGITS, _USUAL_SHARE = 2_000, 6, 10
+_BATCH, _USUAL_SHARE = 2_000, 10
 
 
 class RiskService:
@@ -63,7 +63,7 @@ class RiskService:
             score=None,
             outcome=None,
             factors=[],
-            red_flags=self._flags(case, procurement, first),
+            red_flags=self._flags(procurement, first),
             verdicts=verdicts,
             model="",
             warnings=["There is no score until `tenderlens risk train` has been run."],
@@ -71,7 +71,7 @@ class RiskService:
         if self.models.trained():
             card, model = self.models.production()
             explained = self._explain(model, [case], [first])
-            risk.score, risk.factors = round(float(explained.scores[0]), _DIGITS), explained.factors(0)
+            risk.score, risk.factors = explained.score(0), explained.factors(0)
             risk.buyer_record = explained.buyer_record(0)
             risk.outcome, risk.model, risk.warnings = card.outcome, card.id, list(card.warnings)
             if case.value and np.isnan(model.yardsticks.sizes(Cases([case]))[0]).all():
@@ -94,31 +94,23 @@ class RiskService:
             cases = [case for case, _ in batch]
             explained = self._explain(model, cases, self._ledger.notices(cases))
             for row, (_, ids) in enumerate(batch):
-                score, factors = (
-                    round(float(explained.scores[row]), _DIGITS),
-                    [one.text for one in explained.factors(row)],
-                )
-                yield from (Score(id=id, score=score, factors=factors) for id in ids)
+                factors = [one.text for one in explained.factors(row)]
+                yield from (Score(id=id, score=explained.score(row), factors=factors) for id in ids)
 
     def queue(self, **parameters: Any) -> Queue:
         """The procurements first published on a day, in the order in which to review them."""
         request, (card, model) = parse(QueueRequest, parameters), self.models.production()
         everything, today, first = self._ledger.cases(), moments.day(self.models.now()), offset_of(request.cursor)
         days = np.unique(everything.days[everything.days < NEVER]).tolist()
-        day = (
-            moments.day(str(request.date))
-            if request.date
-            else max((one for one in days if one <= today), default=today)
-        )
+        latest = max((one for one in days if one <= today), default=today)
+        day = moments.day(str(request.date)) if request.date else latest
         cases = everything.take(np.flatnonzero(everything.days == day))
         share = request.share or (card.evaluation.share if card.evaluation else _USUAL_SHARE)
         to_review, last = min(int(review.quota(len(cases), share)), len(cases)), first + request.limit
         return Queue(
             total=len(cases),
             next=cursor_at(last) if last < len(cases) else None,
-            results=list(self._queued(model, cases, request.balance, slice(first, last), to_review))
-            if cases.rows
-            else [],
+            results=list(self._queued(model, cases, request.balance, slice(first, last), to_review)),
             date=date_of(day),
             earlier=next((date_of(one) for one in reversed(days) if one < day), None),
             later=next((date_of(one) for one in days if one > day), None),
@@ -136,7 +128,12 @@ class RiskService:
             raise InvalidInputError("Give a `verdict`: no_concern, needs_changes or escalated.")
         body, risk = parse(VerdictBody, fields), self.of(id)
         verdict = Verdict(
-            tender_id=id, given=self.models.now(), score=risk.score, model=risk.model, **structs.asdict(body)
+            tender_id=id,
+            title=risk.title,
+            given=self.models.now(),
+            score=risk.score,
+            model=risk.model,
+            **structs.asdict(body),
         )
         self._verdicts.add(id, msgspec.json.encode(verdict))
         return verdict
@@ -152,6 +149,8 @@ class RiskService:
     def _queued(
         self, model: RiskModel, cases: Cases, balance: Attribute | None, page: slice, to_review: int
     ) -> Iterator[Queued]:
+        if not cases.rows:
+            return
         notices = self._ledger.notices(cases.rows)
         explained = self._explain(model, cases.rows, notices)
         groups = review.groups_of(cases, balance, model.yardsticks) if balance else None
@@ -166,12 +165,12 @@ class RiskService:
             yield Queued(
                 id=case.id,
                 title=unescaped(latest.title),
-                score=round(float(explained.scores[row]), _DIGITS),
+                score=explained.score(row),
                 reasons=[factor.text for factor in explained.factors(row)],
                 rank=int(places[row]) + 1,
                 review=bool(places[row] < to_review),
                 group=groups[row] if groups else "",
-                red_flags=self._flags(case, procurement, notices[row]),
+                red_flags=self._flags(procurement, notices[row]),
                 verdict=next((verdict.verdict for verdict in self._verdicts_on(case)), None),
                 **{name: getattr(latest, name) for name in ("buyer", "method", "value", "currency", "deadline")},
             )
@@ -184,9 +183,9 @@ class RiskService:
         cases = Cases(structs.replace(case, day=today) if case.day == NEVER else case for case in rows)
         return Explanation(model, kept[2], model.describe(kept[2], cases, notices))
 
-    def _flags(self, case: Case, procurement: Procurement, first: Tender) -> list[RedFlag]:
-        suppliers, latest = self._suppliers(self._ledger.cases()), procurement.versions()[-1].tender
-        return red_flags(case, latest, first.published, suppliers, self._lens.settings.submission_days)
+    def _flags(self, procurement: Procurement, first: Tender) -> list[RedFlag]:
+        suppliers = self._suppliers(self._ledger.cases())
+        return red_flags(procurement, first.published, suppliers, self._lens.settings.submission_days)
 
     def _verdicts_on(self, case: Case) -> list[Verdict]:
         ids = [case.id, *dict(case.notices)]

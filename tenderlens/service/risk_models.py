@@ -1,6 +1,5 @@
 """Training risk models, and choosing the one in production."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -122,7 +121,7 @@ class Models:
         return loaded
 
     def now(self) -> moments.Moment:
-        return moments.moment(datetime.fromtimestamp(self._lens.now(), UTC))
+        return moments.at(self._lens.now())
 
 
 def _card(record: bytes, production: str | None) -> ModelCard:

@@ -23,6 +23,10 @@ def states(risk):
         ({"method": "open"}, "R018", "not_computable"),
         ({"method": "Open Tender", "bids": 1}, "R018", "raised"),
         ({"method": "Licitación Menor", "bids": 1}, "R018", "raised"),
+        ({"method": "RestrictedOJEU", "bids": 1}, "R018", "raised"),
+        ({"method": "Open, single-stage", "bids": 1}, "R018", "raised"),
+        ({"method": "SingleTenderActionNonOJEU", "bids": 1}, "R018", "clear"),
+        ({"method": "NON_COMPETITIVE", "bids": 1}, "R018", "clear"),
         ({"method": "open", "bids": 0}, "R018", "clear"),
         ({"method": "Non-competitive", "bids": 1}, "R018", "clear"),
         ({"method": "Type 7", "bids": 1}, "R018", "not_computable"),
@@ -41,9 +45,10 @@ def test_a_supplier_of_everything_stands_out(site, classes, state):
         for win in range(wins):
             category = Category(f"{30 + win % spread}000000", "CPV")
             records.append(Tender(id=f"{supplier}{win}", title="Goods", categories=(category,), published=on(win)))
-            records.append(Award(tender_id=f"{supplier}{win}", supplier=supplier))
+            records.append(Award(tender_id=f"{supplier}{win}", supplier_id=supplier, supplier=f"{supplier} Ltd"))
     risk = keep(site, records)
     assert [states(risk.of(id))["R048"] for id in ("wide0", "a0", "new0")] == [state, "clear", "not_computable"]
+    assert risk.of("wide0").red_flags[2].detail.startswith(f"wide Ltd has won in {classes} classes")
 
 
 def cardinal(shared_data, name, site, folder, without=()):

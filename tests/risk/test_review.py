@@ -54,6 +54,12 @@ def test_a_balanced_queue_takes_from_each_group_and_shows_the_cost(trained):
     assert queue["balance"]["recall"] == trained.lens.risk.models.card().evaluation.recall[49]
 
 
+def test_the_queue_comes_as_a_spreadsheet(trained):
+    answer = trained.client.get(f"/api/v1/review-queue?date={DAY}&limit=4&format=csv", headers=trained.key("review"))
+    assert [row["rank"] for row in csv.DictReader(answer.text.splitlines())] == ["1", "2", "3", "4"]
+    assert 'rel="next"' in answer.headers["Link"]
+
+
 def test_a_day_without_tenders_points_to_its_neighbours(trained):
     queue = trained.get("/review-queue", trained.key("review"), date="2026-12-16")
     assert (ids(queue), queue["to_review"], queue["earlier"], queue["later"]) == ([], 0, "2026-12-07", DAY)
