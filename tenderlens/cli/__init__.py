@@ -7,8 +7,10 @@ import sys
 import click
 
 from tenderlens.cli import (
+    alerts,
     backup,
     categories,
+    evaluate,
     export,
     keys,
     load,
@@ -30,25 +32,12 @@ def tenderlens() -> None:
 
 
 for command in (
-    serve.serve,
-    load.load,
-    search.search,
-    search.similar,
-    topics.topics,
-    categories.categories,
-    categories.miscoded,
-    sectors.sectors,
-    export.export,
-    keys.keys,
-    reindex.reindex,
-    backup.backup,
-    backup.restore,
+    *(serve.serve, load.load, load.sources_, load.rejected, export.export),
+    *(search.search, search.similar),
+    *(topics.topics, categories.categories, categories.miscoded, sectors.sectors),
+    *(vendors.feed, vendors.suppliers, vendors.invite, alerts.alerts, evaluate.evaluate),
+    *(risk.risk, keys.keys, reindex.reindex, backup.backup, backup.restore),
 ):
-    tenderlens.add_command(command)
-tenderlens.add_command(load.sources_)
-tenderlens.add_command(load.rejected)
-tenderlens.add_command(risk.risk)
-for command in (vendors.feed, vendors.suppliers, vendors.invite, vendors.alerts, vendors.evaluate):
     tenderlens.add_command(command)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tenderlens.cli.options import format_option, home_option, opened
-from tenderlens.cli.output import show
+from tenderlens.cli.output import say, show
 from tenderlens.scopes import SCOPES
 
 
@@ -40,4 +40,4 @@ def revoke(id: str, home: Path | None) -> None:
     """Revoke a key at once, by its id or the key itself."""
     with opened(home) as lens:
         lens.keys.revoke(id)
-    click.echo("Revoked.", err=True)
+    say("Revoked.")

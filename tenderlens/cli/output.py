@@ -39,6 +39,12 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def say(*remarks: str | None) -> None:
+    """On standard error, a line for each that is not blank."""
+    for remark in filter(None, remarks):
+        click.echo(printable(remark), err=True)
+
+
 def _table(rows: list[dict[str, Any]], columns: Sequence[str]) -> None:
     from rich import box
     from rich.console import Console
@@ -55,14 +61,12 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "; ".join(map(_cell, value))
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return "" if value is None else str(value)
 
 
 def _remark_on(page: Page[Any]) -> None:
     for name, values in (page.facets or {}).items():
         click.echo(printable(f"{name}: {', '.join(f'{value.label} ({value.count})' for value in values)}"))
-    remarks = [f"{len(page.results)} of {page.total}."]
-    remarks += [f"Also searched for: {printable(page.corrected)}."] if page.corrected else []
-    remarks += [f"For more: --cursor {page.next}"] if page.next else []
-    click.echo(" ".join(remarks), err=True)
+    corrected = f" Also searched for: {page.corrected}." if page.corrected else ""
+    say(f"{len(page.results)} of {page.total}.{corrected}" + (f" For more: --cursor {page.next}" if page.next else ""))

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from tenderlens.cli.options import home_option, opened
+from tenderlens.cli.output import say
 
 
 @click.command()
@@ -14,4 +15,4 @@ def reindex(home: Path | None) -> None:
     with opened(home) as lens:
         lens.reindex()
         count = lens.health().searchable
-    click.echo(f"Indexed {count:,} tenders.", err=True)
+    say(f"Indexed {count:,} tenders.")

@@ -1,5 +1,6 @@
 """`risk`: train models, score tenders and review them."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,11 @@ import click
 from msgspec import structs
 
 from tenderlens.cli.options import format_option, home_option, opened, request_options
-from tenderlens.cli.output import printable, show
+from tenderlens.cli.output import say, show
 from tenderlens.risk.requests import FINDINGS, QueueRequest, TrainRequest, VerdictsRequest
 from tenderlens.risk.results import NOTICE, ModelCard
 
-_VERDICT = ["tender_id", "verdict", "note", "reviewer", "given", "score"]
+_VERDICT = ["tender_id", "title", "verdict", "note", "reviewer", "given", "score"]
 
 
 @click.group(help=f"Tell which tenders need a close look. {NOTICE}")
@@ -35,12 +36,12 @@ def train(format_: str, home: Path | None, **parameters: Any) -> None:
 @click.option("--to", "last", required=True, type=click.DateTime(["%Y-%m-%d"]), help="The last, itself included.")
 @format_option
 @home_option
-def score(first: Any, last: Any, format_: str, home: Path | None) -> None:
+def score(first: datetime, last: datetime, format_: str, home: Path | None) -> None:
     """Score the tenders published in a period."""
     with opened(home) as lens:
         scores, warnings = list(lens.risk.scores(first.date(), last.date())), lens.risk.models.card().warnings
     show(scores, format_, ["id", "score", "factors"])
-    _remark(*warnings, NOTICE)
+    say(*warnings, NOTICE)
 
 
 @risk.command("show")
@@ -54,7 +55,7 @@ def show_(id: str, format_: str, home: Path | None) -> None:
     flags = [f"{flag.name}: {flag.state.replace('_', ' ')}" for flag in found.red_flags]
     row = {"id": found.id, "score": found.score, "factors": [one.text for one in found.factors], "red_flags": flags}
     show(found, format_, list(row), [row])
-    _remark(*found.warnings, NOTICE)
+    say(*found.warnings, NOTICE)
 
 
 @risk.command()
@@ -70,12 +71,10 @@ def queue(format_: str, home: Path | None, **parameters: Any) -> None:
         for one in found.results
     ]
     show(found, format_, ["rank", "review", "id", "title", "score", "reasons", "red_flags", "verdict"], rows)
-    _remark(
-        f"{found.date}: review {found.to_review} of {found.total}.", found.next and f"For more: --cursor {found.next}"
-    )
+    say(f"{found.date}: review {found.to_review} of {found.total}.", found.next and f"For more: --cursor {found.next}")
     if cost := found.balance:
-        _remark(f"In testing, balancing took recall from {cost.recall:.1%} to {cost.balanced_recall:.1%}.")
-    _remark(*found.warnings, NOTICE)
+        say(f"In testing, balancing took recall from {cost.recall:.1%} to {cost.balanced_recall:.1%}.")
+    say(*found.warnings, NOTICE)
 
 
 @risk.command()
@@ -113,7 +112,7 @@ def experiment(file: Path, workers: int, format_: str, home: Path | None) -> Non
         result = lens.risk.models.experiment(file, workers)
     show(result, format_, ["model", "name", "recall", "parity", "beats_value", "winner"], result.trials)
     advice = [f"To use it: tenderlens risk promote {trial.model}" for trial in result.trials if trial.winner]
-    _remark(result.conclusion, *advice, f"The report is {result.report}")
+    say(result.conclusion, *advice, f"The report is {result.report}")
 
 
 @risk.command()
@@ -124,7 +123,7 @@ def report(file: Path, model: str, home: Path | None) -> None:
     """Write a model's recall, equity, calibration and factors as one HTML file."""
     with opened(home) as lens:
         file.write_text(lens.risk.models.report(model), "utf-8")
-    _remark(f"Wrote {file}.")
+    say(f"Wrote {file}.")
 
 
 @risk.command()
@@ -158,7 +157,7 @@ def rollback(format_: str, home: Path | None) -> None:
 
 def _show_card(card: ModelCard, format_: str) -> None:
     _show_cards(card, [card], format_)
-    _remark(*dict.fromkeys([card.evaluation.conclusion if card.evaluation else "", *card.warnings]))
+    say(*dict.fromkeys([card.evaluation.conclusion if card.evaluation else "", *card.warnings]))
 
 
 def _show_cards(result: object, cards: list[ModelCard], format_: str) -> None:
@@ -169,8 +168,3 @@ def _show_cards(result: object, cards: list[ModelCard], format_: str) -> None:
             at = tested.share - 1
             row |= {"reviewed": f"{tested.share}%", "recall": tested.recall[at], "by_value": tested.recall_by_value[at]}
     show(result, format_, [*columns, "reviewed", "recall", "by_value"], rows)
-
-
-def _remark(*remarks: str | None) -> None:
-    for remark in filter(None, remarks):
-        click.echo(printable(remark), err=True)

@@ -7,7 +7,7 @@ import click
 
 from tenderlens.cli.groups import ShowsByDefault
 from tenderlens.cli.options import format_option, home_option, opened, request_options
-from tenderlens.cli.output import printable, show
+from tenderlens.cli.output import say, show
 from tenderlens.taxonomy.requests import ClassifyRequest, KeywordsRequest, LearnRequest
 
 
@@ -47,14 +47,11 @@ def learn(
             "Give either a FILE of labelled text and its options, or --from-categories and --digits."
         )
     with opened(home) as lens:
-        service = lens.sectors
-        report = (
-            service.learn_file(file, **reading, **parameters)
-            if file
-            else service.learn_categories(digits, **parameters)
-        )
-    for line in (*report.remarks, *(f"Merged the {one.kind} {one.written} into {one.into}." for one in report.merges)):
-        click.echo(printable(line), err=True)
+        if file:
+            report = lens.sectors.learn_file(file, **reading, **parameters)
+        else:
+            report = lens.sectors.learn_categories(digits, **parameters)
+    say(*report.remarks, *(f"Merged the {one.kind} {one.written} into {one.into}." for one in report.merges))
     rows = [{"sector": name, "keywords": count} for name, count in report.sectors.items()]
     show(report, format_, ["sector", "keywords"], rows)
 
@@ -79,7 +76,7 @@ def add(sector: str, word: str, home: Path | None) -> None:
     """Add a word, "words in order" or "words + anywhere". Makes the sector if it is new."""
     with opened(home) as lens:
         lens.sectors.add(sector, word)
-    click.echo("Added.", err=True)
+    say("Added.")
 
 
 @sectors.command()
@@ -90,7 +87,7 @@ def remove(sector: str, word: str, home: Path | None) -> None:
     """Remove a keyword. Relearning does not bring it back."""
     with opened(home) as lens:
         lens.sectors.remove(sector, word)
-    click.echo("Removed.", err=True)
+    say("Removed.")
 
 
 @sectors.command()
@@ -100,7 +97,7 @@ def delete(sector: str, home: Path | None) -> None:
     """Delete a sector, with its additions and removals."""
     with opened(home) as lens:
         lens.sectors.delete(sector)
-    click.echo("Deleted.", err=True)
+    say("Deleted.")
 
 
 @sectors.command()

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
+from msgspec import structs
 
 from tenderlens.cli.groups import ShowsByDefault
 from tenderlens.cli.options import format_option, home_option, opened, request_options
-from tenderlens.cli.output import printable, show
+from tenderlens.cli.output import printable, say, show
 from tenderlens.taxonomy.requests import TopicsRequest, TrainRequest
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def show_(id: str | None, report: Path | None, format_: str, home: Path | None, 
     with opened(home) as lens:
         if report:
             report.write_text(lens.topics.report(), "utf-8")
-            click.echo(f"Wrote {report}.", err=True)
+            say(f"Wrote {report}.")
         elif id:
             _show_one(lens.topics.get(id), format_)
         else:
@@ -48,7 +48,7 @@ def train(format_: str, home: Path | None, **parameters: Any) -> None:
         listed = lens.topics.train(**parameters)
     _show_all(listed, format_)
     if parameters["topics"] and listed.total < float(parameters["topics"]):
-        click.echo(f"The tenders differ too little for more than {listed.total} topics.", err=True)
+        say(f"The tenders differ too little for more than {listed.total} topics.")
 
 
 @topics.command()
@@ -59,7 +59,7 @@ def rename(id: str, name: str, home: Path | None) -> None:
     """Give a topic your own name, which it keeps through retraining. An empty name undoes that."""
     with opened(home) as lens:
         lens.topics.rename(id, name)
-    click.echo("Renamed.", err=True)
+    say("Renamed.")
 
 
 def _show_all(listed: "TopicList", format_: str) -> None:
@@ -79,10 +79,7 @@ def _show_one(topic: "TopicDetail", format_: str) -> None:
     click.echo(printable(f"Topic {topic.id}: {topic.name}. {topic.size:,} tenders, in the group {topic.group}."))
     parts: list[tuple[list[str], list[Any]]] = [
         (["word", "probability"], topic.words),
-        (
-            ["category", "label", "count"],
-            [msgspec.to_builtins(one) | {"category": one.value} for one in topic.categories],
-        ),
+        (["category", "label", "count"], [structs.asdict(one) | {"category": one.value} for one in topic.categories]),
         (["period", "count", "share"], topic.trend),
         (["id", "title", "buyer", "score"], topic.tenders),
     ]
