@@ -77,17 +77,17 @@ class SectorService:
         lists = [_find(curation, sector)] if sector else curation.sectors
         return [keyword for one in lists for keyword in listed(one, self._analyzer, removed)]
 
-    def classify(self, text: str, /, **parameters: Any) -> list[SectorMatch]:
+    def classify(self, text: str | Tender, /, **parameters: Any) -> list[SectorMatch]:
         matches, analyzer = parse(ClassifyRequest, parameters).matches, self._analyzer
-        passages = analyzer.passages(Tender(id="", description=text))
+        passages = analyzer.passages(Tender(id="", description=text) if isinstance(text, str) else text)
         return sectors_of(self._store.read(Curation), analyzer).classify(passages, matches)
 
     def add(self, sector: str, keyword: str) -> None:
         """Makes the sector if it is new."""
         analyzer = self._analyzer
-        new = keyword_from(keyword, analyzer)
         with self._store.editing(Curation) as curation:
             found = _find_or_make(curation, sector)
+            new = keyword_from(keyword, found, analyzer)
             found.added, found.removed = (
                 [one for one in edits if identity(one, analyzer) != identity(new, analyzer)]
                 for edits in (found.added, found.removed)
@@ -99,9 +99,9 @@ class SectorService:
     def remove(self, sector: str, keyword: str) -> None:
         """It stays out, whatever is learned later, until it is added again."""
         analyzer = self._analyzer
-        given = keyword_from(keyword, analyzer)
         with self._store.editing(Curation) as curation:
             found = _find(curation, sector)
+            given = keyword_from(keyword, found, analyzer)
             gone = [
                 one
                 for one in (*in_force(found, analyzer), *found.removed)

@@ -41,8 +41,11 @@ class Merge(Struct):
     into: str
 
 
-def keyword_from(written: str, analyzer: Analyzer) -> Keyword:
-    """A keyword as someone typed it."""
+def keyword_from(written: str, sector: SectorList, analyzer: Analyzer) -> Keyword:
+    """A keyword as someone typed it. One that the sector has met keeps its language, which one word hardly tells."""
+    for met in (*sector.added, *sector.removed, *sector.learned):
+        if met.text == written.strip():
+            return Keyword(met.text, met.language, misspellings=met.misspellings)
     parts = [words for part in clean(written).split("+") if (words := split(part))]
     words = [word for part in parts for word in part]
     language = analyzer.language(analyzer.detect(" ".join(words)))

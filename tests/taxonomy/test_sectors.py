@@ -214,3 +214,12 @@ def test_lists_learned_from_real_messages_file_unseen_ones(site, shared_data):
     filed = {at for at, entry in enumerate(unseen) if "food" in classified(site, entry.text)}
     labelled = {at for at, entry in enumerate(unseen) if "food" in entry.labels}
     assert 2 * len(filed & labelled) / (len(filed) + len(labelled)) > 0.7
+
+
+@pytest.mark.parametrize(("word", "language"), [("but", "fr"), ("pour", "en"), ("son", "en")])
+def test_a_learned_keyword_is_removed_and_put_back_though_it_reads_as_another_language(site, word, language):
+    site.lens.sectors.learn([Labelled(word, ("Odd",), language)], score="count")
+    site.lens.sectors.remove("Odd", word)
+    assert [one.origin for one in site.lens.sectors.keywords("Odd", removed=True)] == ["removed"]
+    site.lens.sectors.add("Odd", word)
+    assert [(one.keyword, one.origin) for one in site.lens.sectors.keywords("Odd", removed=True)] == [(word, "added")]
