@@ -1,5 +1,6 @@
 """Saved searches: keeping them, running them, and following them by Atom and mail."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from msgspec import structs
 from tenderlens import moments
 from tenderlens.alerts.atom import atom
 from tenderlens.alerts.matching import Lookout, watched_parameters
-from tenderlens.errors import InvalidInputError, NotFoundError, TenderlensError
+from tenderlens.errors import InvalidInputError, NotFoundError, TenderlensError, UnavailableError
 from tenderlens.recommend.filters import scope_of
 from tenderlens.recommend.market import Market
 from tenderlens.recommend.saved import latest_versions
@@ -50,7 +51,8 @@ class Alerts:
                 spend(connection, _SAVES, client, now)
             stored = searches.create(connection, profile, watch, now)
             letters = self._post.ask_to_confirm(connection, stored, client)
-        self._look([stored], self._lens.suppliers.market(), {}, AlertReport())
+        with suppress(UnavailableError):  # it is saved, and the next run or read of its feed takes that look
+            self._look([stored], self._lens.suppliers.market(), {}, AlertReport())
         self._post.deliver_now(letters)
         return _shown(stored)
 
@@ -80,11 +82,10 @@ class Alerts:
             own = searches.of_profile(connection, profiles.with_secret(connection, secret).id)
             return [ExportedSearch(_shown(one), list(searches.alerts_of(connection, one.id).values())) for one in own]
 
-    def subscription(self, token: str) -> Watch:
+    def subscription(self, token: str) -> SavedSearch:
         """What the token in a mail's links stands for."""
         with self._database.reading() as connection:
-            stored = searches.with_token(connection, "mail_token", token)
-        return structs.replace(stored.watch, email=stored.email)
+            return _shown(searches.with_token(connection, "mail_token", token))
 
     def confirm(self, token: str) -> None:
         with self._database.writing() as connection:

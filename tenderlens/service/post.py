@@ -3,13 +3,13 @@
 import logging
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from tenderlens import moments
-from tenderlens.alerts.mail import Mailer, RefusedError
+from tenderlens.alerts.mail import Letters
+from tenderlens.alerts.smtp import MailServer, RefusedError
 from tenderlens.errors import InvalidInputError, TenderlensError
 from tenderlens.moments import DAY
 from tenderlens.saved_searches import Alert, AlertReport
@@ -34,18 +34,19 @@ class Post:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         # Never a request's Host header, which would let a stranger choose where the links in our mail lead.
         self.site = settings.public_url.rstrip("/") or f"http://{host}:{settings.port}"
+        self._letters = Letters(settings.mail_from, self.site)
 
     def ask_to_confirm(self, connection: sa.Connection, search: StoredSearch, client: str) -> list[str]:
         """The letters to deliver."""
         if search.confirmed or not search.email:
             return []
+        self._server()  # without one, the request is refused
         now = self._lens.now()
-        message = self._mailer.confirmation(search, now)
         spend(connection, _TO_AN_ADDRESS, re.sub(r"\+[^@]*|\.(?=.*@)", "", search.email.lower()), now)
         if client:
             spend(connection, _FROM_A_CLIENT, client, now)
             spend(connection, _IN_ALL, "", now)
-        return [outbox.put(connection, search.id, search.email, message)]
+        return [outbox.put(connection, search.id, search.email, self._letters.confirmation(search, now))]
 
     def deliver_now(self, letters: Sequence[str]) -> None:
         """What fails waits for the next run."""
@@ -58,20 +59,16 @@ class Post:
         """First what earlier runs left, and then a digest for each search that has alerts."""
         with self._database.reading() as connection:
             left = outbox.due(connection, self._lens.now())
-        try:
-            working = self._deliver(left, report)
-            while (letters := self._write_digests()) is not None:
-                working = working and self._deliver(letters, report)
-        except InvalidInputError as error:
-            report.problems.append(str(error))
+        working = self._deliver(left, report)
+        while (letters := self._write_digests()) is not None:
+            working = working and self._deliver(letters, report)
         with self._database.reading() as connection:
             report.waiting = outbox.count(connection)
 
-    @cached_property
-    def _mailer(self) -> Mailer:
+    def _server(self) -> MailServer:
         if not (settings := self._lens.settings).smtp_url:
             raise InvalidInputError("This site sends no e-mail, since `smtp_url` is not set. Atom feeds need none.")
-        return Mailer(settings.smtp_url, settings.mail_from, self.site)
+        return MailServer(settings.smtp_url, settings.mail_from)
 
     def _write_digests(self) -> list[str] | None:
         """Some more letters; `None` once no search is left."""
@@ -80,7 +77,7 @@ class Post:
             for search in (unmailed := searches.unmailed(connection, _AT_ONCE)):
                 alerts = searches.alerts_of(connection, search.id, search.mailed, LONGEST_DIGEST)
                 if timely := [alert for alert in alerts.values() if not _too_late(alert, now)]:
-                    message = self._mailer.digest(search, timely, now)
+                    message = self._letters.digest(search, timely, now)
                     letters.append(outbox.put(connection, search.id, search.email, message))
                 searches.change(connection, search.id, mailed=max(alerts))
         return letters if unmailed else None
@@ -90,7 +87,7 @@ class Post:
         if not letters:
             return True
         try:
-            with self._mailer.connected() as session:
+            with (server := self._server()).connected() as session:
                 for id in letters:
                     with self._database.writing() as connection:
                         letter = outbox.take(connection, id, now := self._lens.now())
@@ -98,7 +95,7 @@ class Post:
                         continue
                     retry_at: int | None = now
                     try:
-                        self._mailer.send(session, letter.recipient, letter.message)
+                        server.send(session, letter.recipient, letter.message)
                         report.mailed, retry_at = report.mailed + 1, None
                     except RefusedError as refusal:
                         report.problems.append(str(refusal))

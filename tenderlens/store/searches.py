@@ -85,11 +85,12 @@ def change(connection: sa.Connection, id: str, **values: Any) -> None:
 
 
 def set_address(connection: sa.Connection, search: StoredSearch, email: str) -> StoredSearch:
-    """The old address's links and waiting mail go with it."""
+    """The old address's links and waiting mail go with it. If that held a digest, the next begins at the beginning."""
     confirmed = _is_confirmed(connection, search.profile, email)
     values: dict[str, Any] = {"email": email, "confirmed": confirmed, "mail_token": secrets.token_urlsafe(24)}
+    if connection.execute(sa.delete(outbox).where(outbox.c.search == search.id)).rowcount and search.confirmed:
+        values["mailed"] = 0
     change(connection, search.id, **values)
-    connection.execute(sa.delete(outbox).where(outbox.c.search == search.id))
     return structs.replace(search, **values)
 
 

@@ -1,5 +1,3 @@
-import email
-import email.policy
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
@@ -7,40 +5,15 @@ from datetime import UTC, date, datetime
 import feedparser
 import icalendar
 import pytest
-from aiosmtpd.controller import Controller
 
+from tenderlens import sources, store
 from tenderlens.alerts.matching import FIRST_LOOK
 from tenderlens.service.post import LONGEST_DIGEST
-from tests.harness import Site, free_port, run
+from tests.harness import Site, run
 from tests.vendors.helpers import OTHER_WORK, Clock, Visitor, offer
+from tests.vendors.mailbox import Mailbox
 
 SITE = "https://tenders.example"
-
-
-class Mailbox:
-    """A real SMTP server on loopback."""
-
-    def __init__(self):
-        self.port, self.messages, self.refusals, self.server = free_port(), [], {}, None
-
-    def start(self):
-        self.server = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
-        self.server.start()
-
-    def stop(self):
-        if self.server:
-            self.server.stop()
-        self.server = None
-
-    async def handle_DATA(self, server, session, envelope):
-        [recipient] = envelope.rcpt_tos
-        if recipient not in self.refusals:
-            self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-        return self.refusals.get(recipient, "250 OK")
-
-    def take(self):
-        taken, self.messages = self.messages, []
-        return taken
 
 
 @pytest.fixture
@@ -155,6 +128,27 @@ def test_a_failed_delivery_is_retried_and_holds_up_no_other(site, mailbox):
     site.lens.now.set("2031-05-02")
     assert ["Roof one" in digest for digest in digests(site, mailbox)] == [True]
     assert digests(site, mailbox) == []
+
+
+def test_a_digest_that_one_address_refused_goes_to_the_next(site, mailbox):
+    saved = (visitor := Visitor(site)).follow("old@example.org", q="roof")
+    site.client.post(link(*mailbox.take()))
+    mailbox.refusals["old@example.org"] = "550 Gone away"
+    site.add(offer("Roof one"))
+    assert digests(site, mailbox) == []
+    visitor.send("PATCH", f"/searches/{saved['id']}", email="new@example.org")
+    site.client.post(link(*mailbox.take()))
+    assert ["Roof one" in digest for digest in digests(site, mailbox)] == [True]
+
+
+def test_a_followed_topic_waits_for_the_models(new_settings):
+    site = Site(new_settings(semantic_model="none"))
+    with site.lens:
+        store.load(site.lens.database, sources.read("example", sources.ReadOptions()))
+        site.lens.indexer.catch_up()
+        saved = Visitor(site).follow(topic="1")
+        site.lens.indexer.update()
+        assert len(entries(site, saved)) == len(site.search(topic="1", status="open", fold=False, limit=100)) > 0
 
 
 def test_runs_at_once_send_each_of_many_matches_once(site, mailbox):
