@@ -30,6 +30,14 @@ def problem_of(error: TenderlensError | HTTPException) -> Problem:
     return Problem("about:blank", HTTPStatus(status).phrase, status, detail)
 
 
+def headers_of(error: TenderlensError | HTTPException) -> list[tuple[str, str]]:
+    if isinstance(error, HTTPException):
+        return [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
+    if isinstance(error, TooOftenError):
+        return [("Retry-After", str(error.seconds))]
+    return [("Retry-After", "5")] if problem_of(error).status == 503 else []
+
+
 def install(app: Flask) -> None:
     app.register_error_handler(TenderlensError, respond)
     app.register_error_handler(HTTPException, respond)
@@ -39,11 +47,7 @@ def respond(error: TenderlensError | HTTPException) -> Response:
     if isinstance(error, NotFoundError) and (whole := _tender_named_like_a_route()):
         return whole
     problem = problem_of(error)
-    headers = (
-        error.get_headers() if isinstance(error, HTTPException) else [("Retry-After", "5")] * (problem.status == 503)
-    )
-    headers += [("Retry-After", str(error.seconds))] if isinstance(error, TooOftenError) else []
-    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=MEDIA_TYPE)
+    return Response(msgspec.json.encode(problem), problem.status, headers_of(error), content_type=MEDIA_TYPE)
 
 
 def _tender_named_like_a_route() -> Response | None:

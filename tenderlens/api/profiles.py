@@ -1,18 +1,18 @@
 """A vendor's profile, feed, feedback and saved searches. All but the first route need the profile's secret."""
 
-from ipaddress import ip_address, ip_network
+from contextlib import suppress
 
-from flask import Response, after_this_request, request
+from flask import request
 from msgspec import Struct
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from tenderlens.api.clients import client_address, keep_private
 from tenderlens.api.operations import Call, Operations
 from tenderlens.errors import NotFoundError
 from tenderlens.requests import Listing
 from tenderlens.results import Hit, Page
 from tenderlens.saved_searches import ProfileExport, SavedSearch, Watch
-from tenderlens.settings import Settings
 from tenderlens.vendors import Feedback, FeedRequest, GivenFeedback, Interests, NewProfile, Profile
 
 operations = Operations("profiles")
@@ -22,34 +22,14 @@ class Address(Struct, forbid_unknown_fields=True):
     email: str
 
 
-def client_address(settings: Settings) -> str:
-    """Whom this request's limits count against. One IPv6 subscriber has a whole /64."""
-    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.remote_addr or ""]
-    try:
-        address = ip_address(hops[max(len(hops) - 1 - settings.proxies, 0)].strip())
-    except ValueError:
-        return request.remote_addr or "unknown"
-    address = getattr(address, "ipv4_mapped", None) or address
-    return str(ip_network((address, 64), strict=False) if address.version == 6 else address)
-
-
-def keep_private() -> None:
-    @after_this_request
-    def uncached(response: Response) -> Response:
-        response.headers.update({"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"})
-        return response
-
-
 def _secret(call: Call, id: str) -> str:
     """A wrong secret and a profile that does not exist get the same answer."""
     keep_private()
     given = request.authorization
     secret = given.token or "" if given and given.type == "bearer" else ""
-    try:
+    with suppress(NotFoundError):
         if call.lens.profiles.get(secret).id == id:
             return secret
-    except NotFoundError:
-        pass
     advice = "Send this profile's secret as `Authorization: Bearer SECRET`."
     raise Unauthorized(advice, www_authenticate=WWWAuthenticate("bearer"))
 

@@ -35,6 +35,8 @@ ROUTES = [
     ("/feed/profile.json", GET, "profile.export"),
     ("/feed/restore", POST, "profile.restore"),
     ("/feed/leave", POST, "profile.leave"),
+    ("/api/v1/subscriptions/<token>/confirm", BOTH, "subscriptions.confirm"),
+    ("/api/v1/subscriptions/<token>/unsubscribe", BOTH, "subscriptions.unsubscribe"),
     ("/buyers", BOTH, "buyers.draft"),
     ("/suppliers", GET, "suppliers.directory"),
     ("/suppliers/<whole:id>", GET, "suppliers.supplier"),

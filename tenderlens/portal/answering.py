@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 
 from flask import Response, g, request
-from werkzeug.exceptions import Forbidden, HTTPException, MethodNotAllowed
+from werkzeug.exceptions import Forbidden, HTTPException
 
+from tenderlens.api.clients import PRIVATE
 from tenderlens.api.operations import LARGEST_ANONYMOUS_BODY
-from tenderlens.api.problems import problem_of
+from tenderlens.api.problems import headers_of, problem_of
 from tenderlens.errors import TenderlensError
 from tenderlens.portal.visit import Visit
 from tenderlens.service import Tenderlens
@@ -24,11 +25,8 @@ def answer(lens: Tenderlens, page: Callable[..., Response], path: Mapping[str, s
     try:
         if request.method == "POST":
             request.max_content_length = request.max_form_memory_size = LARGEST_ANONYMOUS_BODY
-            if not visit.sent_own_form():
-                advice = visit.gettext(
-                    "This form has expired or came from another site. Reload its page and resend it."
-                )
-                raise Forbidden(advice)
+            if not (_holds_token() or visit.sent_own_form()):
+                raise Forbidden("This form has expired or came from another site. Reload its page and resend it.")
         response = page(visit, **path)
     except (TenderlensError, HTTPException) as error:
         response = _problem(visit, error)
@@ -47,14 +45,20 @@ def _problem(visit: Visit, error: TenderlensError | HTTPException) -> Response:
         visit.key = None  # the store that would check it may be what has failed
     stock = isinstance(error, HTTPException) and error.description == type(error).description
     response = visit.render("problem.html", problem.status, problem=problem, detail="" if stock else problem.detail)
-    if isinstance(error, MethodNotAllowed):
-        response.allow.update(error.valid_methods or ())
+    response.headers.update(headers_of(error))
     return response
 
 
 def _finished(visit: Visit, response: Response) -> Response:
     response.headers.update(_HEADERS)
     response.headers["Cache-Control"] = "no-store" if visit.is_private else "private, no-cache"
+    if _holds_token():
+        response.headers.update(PRIVATE)
     response.vary.update(["Accept-Language", "Cookie"])
     visit.send_cookies(response)
     return response
+
+
+def _holds_token() -> bool:
+    """Whether the address is itself a secret, which no other site knows and none may learn."""
+    return "token" in (request.view_args or ())

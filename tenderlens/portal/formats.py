@@ -8,7 +8,7 @@ from babel import Locale, dates, numbers
 from tenderlens import moments
 from tenderlens.moments import Moment
 
-_CENTS_MATTER_BELOW = 1_000
+_CENTS_MATTER_BELOW, _LEAST_CHANCE = 1_000, 0.001
 
 
 class Formats:
@@ -20,6 +20,10 @@ class Formats:
 
     def percent(self, share: float, decimals: int = 0) -> str:
         return numbers.format_percent(round(share, 2 + decimals), locale=self._locale, decimal_quantization=False)
+
+    def chance(self, score: float) -> str:
+        """Never "0%", which would promise that it cannot happen."""
+        return self.percent(score, 1) if score >= _LEAST_CHANCE else f"<{self.percent(_LEAST_CHANCE, 1)}"
 
     def money(self, value: float, currency: str) -> str:
         """The currency goes by its code, since a dollar sign means a different thing to each reader."""

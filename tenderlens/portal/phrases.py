@@ -14,6 +14,7 @@ _NESTED = {"subject", "record", "event", "parity"}
 """The parts that are phrases themselves."""
 _NUMBERS, _NUMBER = {"count", "total", "share", "other"}, r"[\d.,]+%?"
 _DRAWN, _DESCRIPTION = re.compile(r"(?<=>)[^<>]+(?=</(?:text|title)>)"), re.compile(r' aria-label="[^"]*"')
+_POINTER, _CODE = re.compile(r" `[a-z ]+` (?:lists them|looks one up by name)\.$"), re.compile("`([^`]+)`")
 
 PATTERNS = [
     N_("shares: %(words)s"),
@@ -37,6 +38,12 @@ PATTERNS = [
     # Suppliers
     N_("won %(count)s similar contracts"),
     N_("won %(count)s contracts from this buyer"),
+    # Failures
+    N_("No tender has the id %(name)s."),
+    N_("No supplier has the id %(name)s."),
+    N_("No topic has the id %(name)s."),
+    N_("There is no sector %(name)s."),
+    N_("Try again in %(count)s min."),
 ]
 """Phrases with parts that vary. The first that fits is taken."""
 FIXED = [
@@ -75,6 +82,11 @@ FIXED = [
     N_("awarded"),
     N_("cancelled"),
     N_("unknown"),
+    # Failures
+    N_("This link is no longer in use: its search was deleted or unsubscribed from."),
+    N_("This form has expired or came from another site. Reload its page and resend it."),
+    N_("There is no such page of results."),
+    N_("No feed has that code."),
     # Steps of loading and indexing
     N_("Downloading"),
     N_("Waiting for the publisher"),
@@ -108,6 +120,13 @@ class Phrases:
 
     def sentences(self, text: str) -> str:
         return " ".join(map(self.translate, re.split(r"(?<=\.) (?=[A-Z])", text)))
+
+    def failure(self, message: str) -> Markup:
+        """An error's message, less any pointer to a command that lists things, which a visitor cannot run."""
+        message = _POINTER.sub("", message)
+        said = self.translate(message) if message in self._fixed else self.sentences(message)
+        marked = Markup(_CODE.sub(r"<code>\1</code>", str(escape(said))))
+        return Markup('<span lang="en">%s</span>') % marked if said == message else marked
 
     def drawn(self, svg: str, described_by: str) -> Markup:
         """A chart of the service's, whose text it has escaped. The elements with these ids describe it."""

@@ -41,6 +41,7 @@ def environment(language: str) -> Environment:
     made.filters.update(
         number=formats.number,
         percent=formats.percent,
+        chance=formats.chance,
         money=formats.money,
         day=formats.day,
         along=along,
@@ -50,6 +51,7 @@ def environment(language: str) -> Environment:
         language_name=formats.language_name,
         phrase=phrases.translate,
         sentences=phrases.sentences,
+        failure=phrases.failure,
         drawn=phrases.drawn,
         anchor=lambda id: f"t{crc32(id.encode()):x}",
         paragraphs=prose.paragraphs,

@@ -12,6 +12,10 @@ PATTERNS = [
         "tenders, it finds %(count)s of the outcomes against %(other)s."
     ),
     N_("That rests on only %(count)s outcomes, so it may be chance."),
+    N_(
+        "Too little to learn from (%(count)s of %(total)s settled tenders had the outcome; %(share)s with and "
+        "%(other)s without are needed), so the scores only follow value and are not calibrated."
+    ),
     N_("At %(share)s reviewed."),
     N_("At %(share)s reviewed, parity %(parity)s and recall is %(count)s."),
     N_("Balanced, parity %(parity)s and recall is %(count)s."),
@@ -85,6 +89,7 @@ FIXED = [
     N_("The model may have learned from this tender, so its score is no forecast."),
     N_("There is no score until `tenderlens risk train` has been run."),
     N_("There were too few outcomes to test the model on later tenders."),
+    N_("Load complaints or counts of bids, and train again."),
     # Charts
     N_("Recall against the baselines"),
     N_("Model"),

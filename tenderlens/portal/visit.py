@@ -1,7 +1,7 @@
 """One request for a page: who is asking, in which language, and the links that lead on from here."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
@@ -10,12 +10,13 @@ from urllib.parse import urlencode
 from flask import Response, current_app, request, url_for
 
 from tenderlens import moments
+from tenderlens.api.clients import client_address
 from tenderlens.api.operations import preferred_languages
-from tenderlens.api.profiles import client_address
-from tenderlens.errors import InvalidInputError, NotFoundError
-from tenderlens.portal.languages import LANGUAGES, translations
+from tenderlens.errors import InvalidInputError, NotFoundError, UnavailableError
+from tenderlens.portal.languages import LANGUAGES
 from tenderlens.portal.rendering import environment
 from tenderlens.requests import DEEPEST_RESULT, Request, TenderRequest, fields, parse
+from tenderlens.results import T
 from tenderlens.service import Tenderlens
 from tenderlens.store import Key
 from tenderlens.vendors import Profile
@@ -37,7 +38,6 @@ class Visit:
         chosen = self.language in wanted[:2]
         self.languages = (self.language, *accepted) if chosen or not accepted else accepted
         """For tenders, which come in more languages than the portal does."""
-        self.gettext = translations(self.language).gettext
 
     def render(self, template: str, status: int = 200, /, **context: Any) -> Response:
         return Response(environment(self.language).get_template(template).render(context), status)
@@ -51,7 +51,7 @@ class Visit:
     def page_number(self, size: int) -> int:
         number = request.args.get("page", 1, int)
         if not 1 <= number <= DEEPEST_RESULT // size:
-            raise InvalidInputError(self.gettext("There is no such page of results."))
+            raise InvalidInputError("There is no such page of results.")
         return number
 
     @cached_property
@@ -171,3 +171,11 @@ class Visit:
         if not request.endpoint or request.endpoint == "portal.static":
             return url_for("portal.search_results")
         return url_for(request.endpoint, **request.view_args or {})
+
+
+def if_ready(answer: Callable[[], T]) -> T | None:
+    """A page goes without a part whose model is still being built, or whose engine is down."""
+    try:
+        return answer()
+    except UnavailableError:
+        return None

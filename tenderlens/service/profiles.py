@@ -49,7 +49,7 @@ class Profiles:
 
     def update(self, secret: str, interests: "Body | Interests") -> Profile:
         """Replaces the interests. Feedback and saved searches stay."""
-        checked = self._checked(interests)
+        checked = self._checked(interests, self.get(secret).supplier)
         with self._database.writing() as connection:
             profile = profiles.with_secret(connection, secret)
             spend(connection, WRITES, profile.id, self._lens.now())
@@ -97,9 +97,10 @@ class Profiles:
             profile = profiles.with_secret(connection, secret)
             return profile, profiles.reactions(connection, [profile.id])[profile.id]
 
-    def _checked(self, given: "Body | Interests") -> Interests:
+    def _checked(self, given: "Body | Interests", kept_supplier: str = "") -> Interests:
+        """A profile may keep a supplier whose awards have been deleted since."""
         interests, snapshot = converted(given, Interests), self._lens.snapshot()
-        if interests.supplier:
+        if interests.supplier not in ("", kept_supplier):
             wins = snapshot.awards.wins()
             if (supplier := wins.find(interests.supplier)) is None:
                 raise InvalidInputError(f"Bad `supplier`: none has the id or name {interests.supplier!r}.")

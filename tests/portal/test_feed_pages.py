@@ -1,9 +1,14 @@
 import re
 from copy import copy
 
+import pytest
+
+from tenderlens.service import alerts
+from tenderlens.store.allowances import Allowance
 from tests.harness import Site
 from tests.portal.reading import link, listed, read, send, text
-from tests.vendors.test_alerts import Mailbox
+from tests.vendors.helpers import offer, won
+from tests.vendors.mailbox import Mailbox
 
 
 def secret(site):
@@ -77,16 +82,55 @@ def test_the_code_opens_a_feed_on_another_device(visitor):
     assert not listed(read(visitor, "/feed"))
 
 
-def test_a_digest_is_asked_for_on_the_page_and_confirmed_by_mail(new_settings, request):
+@pytest.fixture
+def mailing(new_settings):
     (mailbox := Mailbox()).start()
-    request.addfinalizer(mailbox.stop)
     site = Site(new_settings(smtp_url=f"smtp://127.0.0.1:{mailbox.port}", public_url="http://tenders.example"))
     with site.lens:
-        send(site, "/feed/following?q=roof")
-        page = read(site, "/feed/following")
-        assert page.xpath("//input[@name='address']/@value")[0].startswith("http://tenders.example/api/")
-        send(site, page.xpath("//form[.//input/@name='email']/@action")[0], email="vendor@example.org")
-        assert "link that was mailed" in text(read(site, "/feed/following"))
-        (letter,) = mailbox.take()
-        site.client.post(re.search(r"/api/\S+", letter.get_content())[0])
-        assert "is confirmed" in text(read(site, "/feed/following"))
+        yield site, mailbox
+    mailbox.stop()
+
+
+def test_a_digest_is_asked_for_on_the_page_and_confirmed_by_mail(mailing):
+    site, mailbox = mailing
+    send(site, "/feed/following?q=roof")
+    page = read(site, "/feed/following")
+    assert page.xpath("//input[@name='address']/@value")[0].startswith("http://tenders.example/api/")
+    send(site, page.xpath("//form[.//input/@name='email']/@action")[0], email="vendor@example.org")
+    assert "link that was mailed" in text(read(site, "/feed/following"))
+    (letter,) = mailbox.take()
+    site.client.post(re.search(r"/api/\S+", letter.get_content())[0])
+    assert "is confirmed" in text(read(site, "/feed/following"))
+
+
+def test_the_links_in_mail_lead_to_pages_that_keep_their_token(mailing):
+    site, mailbox = mailing
+    site.lens.alerts.save(site.lens.profiles.create({}).secret, {"name": "Buy my pills", "email": "vendor@example.org"})
+    confirm = re.search(r"/api/\S+", mailbox.take()[0].get_content())[0]
+    leave = confirm.replace("confirm", "unsubscribe")
+    for path in (confirm, leave):
+        headers = site.client.get(path).headers
+        assert (headers["Referrer-Policy"], headers["Cache-Control"]) == ("no-referrer", "no-store")
+        assert "pills" not in text(read(site, path))
+    assert text(read(site, confirm, headers={"Accept-Language": "fr"}).find(".//form[@method]")) == "Confirmer"
+    assert "are confirmed" in site.client.post(confirm).text
+    assert "Buy my pills" in text(read(site, leave))
+    assert "are unsubscribed" in site.client.post(leave).text
+    assert "Este enlace" in text(read(site, leave, 404, lang="es"))
+
+
+def test_following_counts_against_the_clients_address(site, monkeypatch):
+    monkeypatch.setattr(alerts, "_SAVES", Allowance("saved searches an hour", 1, 3_600))
+    assert send(site, "/feed/following?q=roof").status_code == 303
+    refused = send(site, "/feed/following?q=lift")
+    assert (refused.status_code, "Retry-After" in refused.headers) == (429, True)
+    assert "too much at once" in refused.text
+
+
+def test_a_profile_outlives_its_company(site):
+    site.add(won("Roof repairs", "Slate Ltd"), won("Lift repairs", "Hoist Ltd"), offer("Roofing"))
+    send(site, "/feed/profile", supplier="Slate Ltd")
+    site.lens.delete("1")
+    assert send(site, "/feed/profile", keywords="roof").status_code == 303
+    assert listed(read(site, "/feed", status=200))
+    assert read(site, "/feed/profile").xpath("//button[@name='supplier'][@value='']")

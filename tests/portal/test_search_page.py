@@ -89,6 +89,7 @@ def test_no_match_offers_the_search_without_its_filters(site):
 def test_a_value_range_asks_for_its_currency(site):
     site.add(*({"title": "Catering", "value": 70_000, "currency": one, "buyer": one} for one in ("EUR", "HUF")))
     assert listed(read(site, link(read(site, "/", value_min=50_000), "EUR"))) == ["1"]
+    assert len(site.client.get(link(read(site, "/", value_min=50_000), "CSV")).text.splitlines()) == 3
 
 
 def test_the_spreadsheet_holds_every_page_and_no_formula(site):

@@ -13,7 +13,8 @@ from tests.harness import environment
 from tests.portal.reading import read, send, sign_in, text
 
 FORMS, PAGES = (
-    [re.sub("<.*id>", "1", rule) for rule, methods, _ in ROUTES if method in methods] for method in ("POST", "GET")
+    [re.sub("<.*id>", "1", rule) for rule, methods, _ in ROUTES if method in methods and "<token>" not in rule]
+    for method in ("POST", "GET")
 )
 
 
@@ -22,6 +23,14 @@ def test_an_unknown_address_gets_a_page_and_the_api_keeps_its_json(visitor):
     assert "'nope'" in text(read(visitor, "/tenders/nope", 404))
     assert "POST" in visitor.client.get("/sign-out").allow
     assert visitor.client.get("/api/v1/nowhere").mimetype == "application/problem+json"
+
+
+def test_a_failure_is_told_in_the_readers_language_and_names_no_command(visitor):
+    for path in ("/tenders/nope", "/topics/nope", "/suppliers/nope", "/sectors/nope"):
+        said = text(read(visitor, path, 404, lang="es").find(".//main"))
+        assert "'nope'" in said and "ning" in said.lower() and "`" not in said and "lists" not in said
+    assert read(visitor, "/", 400, deadline_from="<b>").xpath("//main//code/text()") == ["deadline_from"]
+    assert not read(visitor, "/tenders/`<b>x`", 404).xpath("//main//b")
 
 
 @pytest.mark.parametrize("path", ["/", "/nowhere"])
@@ -90,11 +99,12 @@ def test_status_keeps_addresses_errors_and_rejected_rows_for_key_holders(site, t
     (file := tmp_path / "tenders.csv").write_text("id,title,buyer\n1,Catering,Alderwick\n2,,Unlisted buyer\n")
     site.lens.load(file)
     site.lens.refreshes.record(store.Refresh("https://inner.example/feed", "2031-06-12T10:00:00", None, "It said 503."))
+    site.lens.refreshes.record(store.Refresh("https://x.example/?select=a as secret", "2031-06-12T10:00:00", None))
     site.lens.refreshes.record(store.Refresh("canadabuys", "2031-06-12T10:00:00", "2031-06-12T10:00:00"))
-    private = ["inner.example", "It said 503.", "Unlisted buyer", "tenders.csv"]
+    private = ["inner.example", "It said 503.", "Unlisted buyer", "tenders.csv", "a as secret"]
     public = text(read(site, "/status"))
     assert all(said in public for said in ("canadabuys", "12 Jun 2031, 10:00", "Failed", "Rejected rows1"))
-    assert not any(said in public for said in private)
+    assert not any(said in public for said in (*private, "secret"))
     sign_in(site, "write")
     assert all(said in text(read(site, "/status")) for said in private)
 

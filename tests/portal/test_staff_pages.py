@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tenderlens.portal.formats import Formats
 from tenderlens.portal.treemap import Tile, tiles
 from tests.portal.reading import link, read, send, sign_in, text
 
@@ -23,6 +24,18 @@ def test_a_reviewer_sees_a_drafts_risk(visitor):
     assert "chance of an upheld complaint" in send(visitor, "/buyers", title="Roof repairs").text
 
 
+def test_the_list_of_verdicts_names_each_tender_and_says_what_a_score_is(visitor):
+    sign_in(visitor, "review")
+    send(visitor, "/review/tenders/T-3", verdict="escalated", note="One brand is named.")
+    page = read(visitor, "/review/verdicts")
+    assert link(page, visitor.lens.tender("T-3").title) == "/review/tenders/T-3"
+    assert "One brand is named." in text(page) and "no accusation" in text(page)
+
+
+def test_no_score_is_shown_as_impossible():
+    assert [Formats("en_GB").chance(score) for score in (0.0002, 0.0314)] == ["<0.1%", "3.1%"]
+
+
 def test_editing_needs_the_write_scope(visitor):
     topic = visitor.lens.topics.all().results[0]
     sign_in(visitor, "review")
@@ -38,6 +51,7 @@ def test_a_sector_is_made_used_and_deleted(visitor):
     sign_in(visitor, "write")
     page = read(visitor, send(visitor, "/sectors", sector="Lifts / hoists", add="lift").location)
     assert "Remove the filter Sector Lifts / hoists" in text(read(visitor, link(page, "See all results")))
+    assert {text(one) for one in page.find_class("reasons")} == {"Shares: lift"}
     assert "Lifts / hoists · lift" in text(read(visitor, "/sectors", text="Servicing of lifts"))
     send(visitor, "/sectors", sector="Lifts / hoists", delete="")
     read(visitor, "/sectors/Lifts / hoists", 404)

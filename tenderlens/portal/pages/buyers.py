@@ -5,8 +5,7 @@ from urllib.parse import urlencode
 from flask import Response, request
 
 from tenderlens.errors import InvalidInputError
-from tenderlens.portal.pages.tenders import if_ready
-from tenderlens.portal.visit import Visit
+from tenderlens.portal.visit import Visit, if_ready
 from tenderlens.requests import TenderRequest
 
 _FIELDS = ("title", "description", "buyer", "region", "value", "currency")

@@ -31,6 +31,8 @@ def saved(visit: Visit) -> Response:
         return visit.redirect(visit.link("feed.feed"))
     number, dismissed = visit.page_number(listing.PAGE_SIZE), []
     found = visit.lens.profiles.saved(visit.secret(), visit.languages, **listing.window(number))
+    for hit in found.results:
+        hit.reasons = []  # each would say that it was saved
     for id in [id for id, action in reactions_of(visit).items() if action == "dismiss"][:_DISMISSED_SHOWN]:
         with suppress(NotFoundError):
             dismissed.append(visit.lens.tender(id, visit.languages))

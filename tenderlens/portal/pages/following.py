@@ -4,7 +4,7 @@ import msgspec
 from flask import Response, request
 
 from tenderlens.alerts.matching import watched_parameters
-from tenderlens.api.profiles import client_address
+from tenderlens.api.clients import client_address
 from tenderlens.portal.visit import Visit
 from tenderlens.requests import SearchRequest
 from tenderlens.saved_searches import Watch
@@ -28,7 +28,7 @@ def follow(visit: Visit) -> Response:
     )
     wanted = search.kind, msgspec.json.decode(msgspec.json.encode(watched_parameters(search)))  # as it would be stored
     if all((one.kind, one.parameters) != wanted for one in visit.lens.alerts.searches(visit.secret())):
-        visit.lens.alerts.save(visit.secret(), search)
+        visit.lens.alerts.save(visit.secret(), search, client_address(visit.lens.settings))
     return visit.redirect(visit.link("following.searches"))
 
 

@@ -34,7 +34,7 @@ def restore(visit: Visit) -> Response:
     try:
         visit.lens.profiles.get(secret)
     except NotFoundError:
-        raise NotFoundError(visit.gettext("No feed has that code.")) from None
+        raise NotFoundError("No feed has that code.") from None
     visit.remember("profile", secret)
     return visit.redirect(visit.link("feed.feed"))
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
-from flask import Response
-from msgspec import structs
+from flask import Response, request
 
+from tenderlens.api import lists
 from tenderlens.portal import filtering, listing
 from tenderlens.portal.visit import Visit
 from tenderlens.requests import SearchRequest, parse
 from tenderlens.results import Hit
-from tenderlens.spreadsheet import csv_lines
 
 MOST_ROWS, AT_ONCE = 1_000, 100
 _AMOUNTS = {"value_min", "value_max"}
@@ -20,11 +19,8 @@ _COLUMNS = [name for name in Hit.__struct_fields__ if name not in ("score", "sni
 def results(visit: Visit) -> Response:
     if not visit.lens.snapshot().catalogue.count:
         return visit.render("empty.html", ready=visit.is_ready())
-    parameters = visit.parameters(SearchRequest)
-    asked = parse(SearchRequest, parameters)
-    needs_currency = len(visit.currencies) > 1 and not asked.currency and not _AMOUNTS.isdisjoint(parameters)
-    if needs_currency:
-        parameters = visit.parameters(SearchRequest, *_AMOUNTS)
+    given, parameters = visit.parameters(SearchRequest), _in_force(visit)
+    asked = parse(SearchRequest, given)
     found = listing.open_first(visit.lens, visit.languages, parameters, visit.page_number(listing.PAGE_SIZE))
     facets = filtering.counted(visit, parameters)
     chosen = list(filtering.chosen(parameters, facets))
@@ -43,13 +39,13 @@ def results(visit: Visit) -> Response:
         chosen=chosen,
         front=not (asked.q or narrowed or found.number > 1),
         unfiltered=visit.lens.search(asked.q, limit=1).total if narrowed and not found.total else 0,
-        needs_currency=needs_currency,
+        needs_currency=parameters != given,
         most_rows=MOST_ROWS,
     )
 
 
 def download(visit: Visit) -> Response:
-    parameters = visit.parameters(SearchRequest)
+    parameters = _in_force(visit)
 
     def hits() -> Iterator[Hit]:
         for number in count(1):
@@ -62,6 +58,11 @@ def download(visit: Visit) -> Response:
 
 
 def spreadsheet(hits: Iterable[Hit], name: str) -> Response:
-    text = "".join(csv_lines(map(structs.asdict, islice(hits, MOST_ROWS)), _COLUMNS))
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(text.encode("utf-8-sig"), headers=headers, mimetype="text/csv")  # Excel needs the byte-order mark
+    return lists.spreadsheet(list(islice(hits, MOST_ROWS)), _COLUMNS, headers)
+
+
+def _in_force(visit: Visit) -> dict[str, list[str]]:
+    """A range of values waits until it is given a currency, where there are several."""
+    waiting = visit.currencies[1:] and not request.args.get("currency")
+    return visit.parameters(SearchRequest, *(_AMOUNTS if waiting else ()))

@@ -2,6 +2,7 @@
 
 from flask import Response, request
 
+from tenderlens.errors import NotFoundError
 from tenderlens.portal import listing
 from tenderlens.portal.pages.keys import needs_key
 from tenderlens.portal.visit import Visit
@@ -15,8 +16,11 @@ def overview(visit: Visit) -> Response:
 
 def sector(visit: Visit, id: str) -> Response:
     keywords = visit.lens.sectors.keywords(id, removed=visit.may("write"))
+    name = keywords[0].sector if keywords else id
     found = listing.open_first(visit.lens, visit.languages, {"sector": id}, size=5)
-    return visit.render("sector.html", name=keywords[0].sector if keywords else id, keywords=keywords, results=found)
+    for hit in found.hits:
+        hit.reasons = _reasons(visit, hit.id, name)
+    return visit.render("sector.html", name=name, keywords=keywords, results=found)
 
 
 @needs_key("write")
@@ -30,3 +34,12 @@ def edit(visit: Visit) -> Response:
     else:
         sectors.add(name, request.form.get("add", ""))
     return visit.redirect(visit.link("sectors.sector", id=name))
+
+
+def _reasons(visit: Visit, id: str, sector: str) -> list[str]:
+    """The keywords that brought a tender in, so that an editor sees which one to remove."""
+    try:
+        matches = visit.lens.sectors.classify(visit.lens.tenders.version(id).tender)
+    except NotFoundError:  # deleted a moment ago
+        return []
+    return [f"shares: {', '.join(one.keywords[:5])}" for one in matches if one.sector == sector]

@@ -3,8 +3,7 @@
 from flask import Response, request
 
 from tenderlens.portal import listing
-from tenderlens.portal.pages.tenders import if_ready
-from tenderlens.portal.visit import Visit
+from tenderlens.portal.visit import Visit, if_ready
 from tenderlens.requests import TenderRequest
 
 

@@ -1,6 +1,5 @@
 """One tender, and what to read next."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -10,9 +9,9 @@ from tenderlens import codes
 from tenderlens.errors import TooOftenError, UnavailableError
 from tenderlens.portal import listing
 from tenderlens.portal.pages.feed import reactions_of
-from tenderlens.portal.visit import Visit
+from tenderlens.portal.visit import Visit, if_ready
 from tenderlens.requests import TenderRequest
-from tenderlens.results import Hit, T
+from tenderlens.results import Hit
 from tenderlens.service import TenderView
 
 _SIMILAR, _WINNERS = 6, 5
@@ -25,7 +24,7 @@ def tender(visit: Visit, id: str) -> Response:
     similar = visit.lens.similar(id, visit.languages, status=status, **as_of, **listing.window(number, _SIMILAR))
     reactions = reactions_of(visit)
     if visit.profile and urlsplit(request.referrer or "").path == visit.link("feed.feed", as_of=None):
-        with suppress(TooOftenError):
+        with suppress(TooOftenError, UnavailableError):  # as while a load holds the store
             visit.lens.profiles.react(visit.secret(), id, "open")
     suppliers = if_ready(lambda: visit.lens.suppliers.invite(id, limit=_WINNERS, **as_of).results) or []
     return visit.render(
@@ -38,14 +37,6 @@ def tender(visit: Visit, id: str) -> Response:
         only_open=status == "open",
         elsewhere=filed_elsewhere(found, similar.results),
     )
-
-
-def if_ready(answer: Callable[[], T]) -> T | None:
-    """A page goes without a part whose model is still being built."""
-    try:
-        return answer()
-    except UnavailableError:
-        return None
 
 
 def filed_elsewhere(tender: TenderView, hits: list[Hit]) -> set[str]:

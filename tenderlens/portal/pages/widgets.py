@@ -50,7 +50,7 @@ def similar(visit: Visit) -> Response:
 
 def guide(visit: Visit) -> Response:
     newest = visit.lens.search(limit=1).results
-    return visit.render("widgets/guide.html", tender=newest[0].id if newest else "")
+    return visit.render("widgets/guide.html", tender=newest[0] if newest else None)
 
 
 def _limit() -> int:

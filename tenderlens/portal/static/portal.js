@@ -22,7 +22,8 @@ document.addEventListener("submit", async (event) => {
     const headers = { "X-Requested-With": "fetch" };
     const [page, ok] = await pageAt(form.getAttribute("action"), { method: "POST", body, headers });
     const fresh = ok && page.getElementById(part.id);
-    if (!fresh) return document.querySelector("main").replaceWith(page.querySelector("main"));
+    // A proxy's error page has no `main`, so this throws.
+    if (!fresh) return document.querySelector("main").replaceWith(document.adoptNode(page.querySelector("main")));
     part.replaceWith(fresh);
     (controls(fresh)[focused] ?? controls(fresh).at(-1))?.focus({ preventScroll: true });
     document.getElementById("announcer").textContent = submitter?.dataset.done ?? "";
