@@ -2,7 +2,6 @@
 
 import ast
 import re
-from pathlib import Path
 
 import click
 import pytest
@@ -11,9 +10,8 @@ from tenderlens import api
 from tenderlens.api.operations import PREFIX
 from tenderlens.cli import tenderlens
 from tenderlens.settings import Settings
+from tests.docs.blocks import PAGES, ROOT
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 LAYERS = ["analyzers", "sources", "store", "indexer", "taxonomy", "recommend", "risk", "alerts", "evaluation"]
 LAYERS += ["service", "api", "portal", "web", "cli"]
@@ -52,14 +50,6 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-
-
-def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)[1], {})
-    first, *_, last = capsys.readouterr().out.splitlines()
-    assert first.startswith("Roof repairs")
-    assert last == "Thatch repairs"
 
 
 def test_imports_go_one_way():

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tenderlens.service import Tenderlens
 from tenderlens.web.app import create_app
+from tests.docs.blocks import block
 from tests.portal.audit import violations
 
 pytestmark = pytest.mark.embedded
@@ -20,6 +21,12 @@ def origins(staffed, hosting):
     """The host site's and the portal's. The host's `/PORT` takes the widgets from that port."""
     host = Flask("host")
     host.get("/<int:port>")(lambda port: EXAMPLE.read_text("utf-8").replace("1:8000/", f"1:{port}/"))
+
+    @host.get("/manual/<int:port>")
+    def manual(port):
+        example = block("portal: <script").replace("https://tenders.example.org", f"http://127.0.0.1:{port}")
+        return f'<!doctype html><link rel="icon" href="data:,">{example}'
+
     with (
         hosting(host) as site,
         Tenderlens(structs.replace(staffed.settings, cors_origins=(site,))) as lens,
@@ -40,6 +47,13 @@ def hold(page, pattern):
     held = []
     page.route(pattern, lambda route: held.append(route))
     return held
+
+
+def test_the_manuals_example(page, origins):
+    site, portal = origins
+    page.goto(f"{site}/manual/{portal.rpartition(':')[2]}")
+    expect(page.get_by_role("combobox")).to_be_visible()
+    expect(page.locator("tenderlens-similar [part=link]").first).to_be_visible()
 
 
 def test_a_visitor_searches_by_keyboard_and_follows_a_similar_tender(embedded, origins):
