@@ -1,6 +1,7 @@
 """Dates and date-times. They are kept as ISO text, so a bare date stays bare and an offset stays as published."""
 
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import TypeAlias
 
 Moment: TypeAlias = str
@@ -27,6 +28,7 @@ def is_bare(when: Moment) -> bool:
     return len(when) <= len("2031-06-12")
 
 
+@lru_cache(1_024)  # a tender's dates are each asked for several times
 def start(when: Moment) -> int:
     """The first second of a moment, since the epoch."""
     parsed = datetime.fromisoformat(when)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
-from typing import Any
+from itertools import filterfalse
+from typing import Any, Self
 
 from msgspec import Struct, structs
 from rapidfuzz import fuzz
@@ -125,7 +126,7 @@ def link(tender: Tender) -> str | None:
     reference = "".join(_WORD.findall(tender.reference.casefold()))
     if tender.procurement:
         parts = [tender.source, tender.procurement]
-    elif tender.buyer and any(character.isdigit() for character in reference):
+    elif tender.buyer and any(map(str.isdigit, reference)):
         parts = [tender.source, " ".join(tender.buyer.casefold().split()), reference]
     else:
         return None
@@ -134,20 +135,15 @@ def link(tender: Tender) -> str | None:
 
 def procurements(linked: Iterable[Stored]) -> list[Procurement]:
     """Sort tenders that share a `link` into purchases. Buyers reuse references, so the titles must agree too."""
-    found: list[tuple[list[str], Procurement]] = []
+    found: list[tuple[_Title, Procurement]] = []
     for notice in sorted(linked, key=_place):
-        words = _WORD.findall(_VERSION_MARK.sub(" ", notice.tender.title.casefold()))
-        for title, procurement in reversed(found[-_RECENT_PROCUREMENTS:]):
-            same_day = (notice.tender.published or "?")[:10] == (procurement.notices[0].tender.published or "")[:10]
-            if (
-                _same_link(procurement.notices[-1].tender, notice.tender)
-                if notice.tender.procurement
-                else _same_purchase(title, words, same_day)
-            ):
+        tender, title = notice.tender, _Title.of(notice.tender)
+        for first, procurement in found[: -_RECENT_PROCUREMENTS - 1 : -1]:
+            if _same_link(procurement.notices[-1].tender, tender) if tender.procurement else first.goes_on_as(title):
                 procurement.notices.append(notice)
                 break
         else:
-            found.append((words, Procurement([notice])))
+            found.append((title, Procurement([notice])))
     return [procurement for _, procurement in found]
 
 
@@ -210,17 +206,29 @@ def _same_link(earlier: Tender, later: Tender) -> bool:
     )
 
 
-def _same_purchase(first: list[str], later: list[str], same_day: bool) -> bool:
-    if first == later or not first or not later:
-        return True
-    if same_day:  # one notice for many works, each with a title of its own
-        return False
-    before, after = set(first), set(later)
-    if before <= after or after <= before:
-        return min(len(before), len(after)) * 3 >= max(len(before), len(after))
-    # Words were swapped. That is a correction if they are spelt alike, but "lot 1" is not "lot 2".
-    dropped, added = " ".join(sorted(before - after)), " ".join(sorted(after - before))
-    return (dropped + added).replace(" ", "").isalpha() and fuzz.ratio(dropped, added) >= _SIMILAR_TITLE
+class _Title(Struct, frozen=True, gc=False):
+    words: list[str]
+    distinct: set[str]
+    numbers: set[str]
+    day: str
+
+    @classmethod
+    def of(cls, tender: Tender) -> Self:
+        words = _WORD.findall(_VERSION_MARK.sub(" ", tender.title.casefold()))
+        return cls(words, set(words), set(filterfalse(str.isalpha, words)), (tender.published or "")[:10])
+
+    def goes_on_as(self, later: Self) -> bool:
+        if self.words == later.words or not self.words or not later.words:
+            return True
+        if self.day and self.day == later.day:  # one notice for many works, each with a title of its own
+            return False
+        before, after = self.distinct, later.distinct
+        if before <= after or after <= before:
+            return min(len(before), len(after)) * 3 >= max(len(before), len(after))
+        # Words were swapped. That is a correction if they are spelt alike, but "lot 1" is not "lot 2".
+        if self.numbers != later.numbers:
+            return False
+        return fuzz.ratio(" ".join(sorted(before - after)), " ".join(sorted(after - before))) >= _SIMILAR_TITLE
 
 
 def _amended(earlier: Tender, later: Tender) -> Tender:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 from msgspec import Struct
 
 from tenderlens.analyzers.language import Language, Memo
-from tenderlens.analyzers.text import clean, fold, split
+from tenderlens.analyzers.text import clean, fold, spaced, split
 from tenderlens.settings import Settings
 from tenderlens.tender import Tender, Translation
 
@@ -27,7 +28,20 @@ class Passage(Struct, frozen=True, gc=False):
     title: str
     description: str
     title_words: list[str]
-    description_words: list[str]
+    spaced_description: str
+    """Its words as one string, since holding those of a batch of long notices apart doubles the time to index them."""
+
+    @classmethod
+    def of(cls, language: str, title: str, description: str) -> Self:
+        return cls(language, title, description, split(title), spaced(description))
+
+    @property
+    def description_words(self) -> list[str]:
+        return self.spaced_description.split()
+
+    def opening(self, words: int) -> list[str]:
+        """The first so many of the description."""
+        return self.spaced_description.split(None, words)[:words]
 
 
 class Analyzer:
@@ -37,7 +51,8 @@ class Analyzer:
             Synonym("_".join(["", *map(fold, split(clean(group[0])))]), group) for group in settings.synonyms if group
         ]
         self._plain = Language("")
-        self._readings: dict[tuple[str, ...], Memo] = {}
+        self._readings: dict[tuple[str, ...], Memo[str]] = {}
+        self._evidence = Memo(self._evidence_from)
         self._phrases: dict[str, dict[str, list[tuple[list[str], Synonym]]]] = {}
 
     def language(self, code: str) -> Language:
@@ -49,22 +64,17 @@ class Analyzer:
 
     def detect(self, text: str) -> str:
         """The configured language that knows most of the words, its stop words counting double."""
-        forms = [fold(word) for word in split(text[:_DETECTED_FROM])]
-
-        def evidence(language: Language) -> int:
-            return sum(2 if form in language.stop_words else language.knows(form) for form in forms if len(form) > 1)
-
-        return max(self.languages.values(), key=evidence).code
+        evidence = map(self._evidence.__getitem__, split(text[:_DETECTED_FROM]))
+        totals = list(map(sum, zip(*evidence, strict=True))) or [0]
+        return list(self.languages)[totals.index(max(totals))]
 
     def passages(self, tender: Tender) -> list[Passage]:
         """The tender's own text first, then its translations. Lots count as part of the description."""
-        lots = dict.fromkeys(text for lot in tender.lots for text in (lot.title, lot.description))
-        parts = [tender.description, *(text for text in lots if text not in ("", tender.title, tender.description))]
         passages = []
-        for text in (Translation(tender.language, tender.title, "\n".join(parts)), *tender.translations):
+        for text in (_with_lots(tender) if tender.lots else tender, *tender.translations):
             title, description = clean(text.title), clean(text.description)
             language = text.language or self.detect(f"{title} {description[:_DETECTED_FROM]}")
-            passages.append(Passage(language, title, description, split(title), split(description)))
+            passages.append(Passage.of(language, title, description))
         return passages
 
     def terms(self, words: Sequence[str], language: str) -> list[str]:
@@ -75,7 +85,7 @@ class Analyzer:
         """Like `terms`, but with every reading of an ambiguous word, and joined by spaces."""
         return self._lemmatised(words, language, self.language(language).all_lemmas)
 
-    def readings(self, languages: tuple[str, ...]) -> Memo:
+    def readings(self, languages: tuple[str, ...]) -> Memo[str]:
         """For a word whose language may be any of these: all of its lemmas and synonym terms, with spaces between."""
 
         def read(word: str) -> str:
@@ -101,8 +111,20 @@ class Analyzer:
                 if lemmas[place : place + len(phrase)] == phrase:
                     yield range(place, place + len(phrase)), synonym
 
-    def _lemmatised(self, words: Sequence[str], language: str, lemmas: Memo) -> str:
+    def _evidence_from(self, word: str) -> tuple[int, ...]:
+        form = fold(word)
+        return tuple(
+            len(form) > 1 and (2 * (form in one.stop_words) or one.knows(form)) for one in self.languages.values()
+        )
+
+    def _lemmatised(self, words: Sequence[str], language: str, lemmas: Memo[str]) -> str:
         text = " ".join(map(lemmas.__getitem__, words))
         if self.synonyms:
             text += "".join(f" {synonym.term}" for _, synonym in self.find_synonyms(words, language))
         return text
+
+
+def _with_lots(tender: Tender) -> Translation:
+    lots = dict.fromkeys(text for lot in tender.lots for text in (lot.title, lot.description))
+    parts = [tender.description, *(text for text in lots if text not in ("", tender.title, tender.description))]
+    return Translation(tender.language, tender.title, "\n".join(parts))

@@ -4,21 +4,22 @@ import tomllib
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tenderlens.analyzers.dictionary import Dictionary, dictionary
 from tenderlens.analyzers.text import LONGEST_WORD, fold
 
+T = TypeVar("T")
 _REMEMBERED = 250_000
 
 
-class Memo(dict[str, str]):
+class Memo(dict[str, T]):
     """A function of one word as a bounded dict, which `map` can call without entering Python."""
 
-    def __init__(self, function: Callable[[str], str]) -> None:
+    def __init__(self, function: Callable[[str], T]) -> None:
         self._function = function
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> T:
         if len(self) >= _REMEMBERED:
             self.clear()
         self[word] = value = self._function(word)

@@ -18,7 +18,8 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
-_JOINERS = [re.compile(rf"{mark}(?<=\b[^\W\d]{mark})(?=[^\W\d]\b)") for mark in (r"\.", "&")]
+_JOINERS = [(mark, re.compile(rf"[{mark}](?<=\b[^\W\d][{mark}])(?=[^\W\d]\b)")) for mark in ".&"]
+_ASCII, _FEW_SIGNS = bytes(range(128)), 30
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -39,13 +40,22 @@ def unescaped(text: str) -> str:
 
 def split(text: str) -> list[str]:
     """The words of clean text as they are written. `U.S.` and `R&D` are one word each."""
-    for joiner in _JOINERS:
-        text = joiner.sub("", text)
-    # Several times faster than `WORD` alone, and this is most of the work of indexing.
-    pieces = text.encode(errors="replace").translate(_SPACES).decode().split()
+    return spaced(text).split()
+
+
+def spaced(text: str) -> str:
+    """The same words with only spaces between them. Several times faster than `WORD`, and this is much of indexing."""
+    for mark, joiner in _JOINERS:
+        text = joiner.sub("", text) if mark in text else text
+    encoded = text.encode(errors="replace").translate(_SPACES)
     if text.isascii():
-        return pieces
-    return [word for piece in pieces for word in ((piece,) if piece.isalnum() else WORD.findall(piece))]
+        return encoded.decode()
+    signs = [sign for sign in set(encoded.translate(None, _ASCII).decode()) if not sign.isalnum()]
+    if len(signs) > _FEW_SIGNS:
+        return " ".join(WORD.findall(text))
+    for sign in signs:
+        encoded = encoded.replace(sign.encode(), b" ")
+    return encoded.decode()
 
 
 def fold(text: str) -> str:

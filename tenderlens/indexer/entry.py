@@ -145,7 +145,7 @@ def _categories(categories: list[Category]) -> dict[str, str | None]:
 def _twin(tender: Tender, passage: Passage, keywords: list[str] | None, procurement: int) -> int:
     """Equal for one buyer's tenders that have the same title, numbers and codes aside, and the same gist."""
     title = [word for word in passage.title_words if word.isalpha() and len(word) > 1]
-    if not tender.buyer or not (title or passage.description_words):
+    if not tender.buyer or not (title or passage.opening(1)):
         return procurement
     if keywords:
         gist = " ".join(sorted(keywords[: len(title) + _TWIN_KEYWORDS]))

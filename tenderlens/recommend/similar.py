@@ -101,7 +101,7 @@ def stored_seed(row: int, snapshot: Snapshot) -> Seed:
 
 def draft_seed(draft: Tender, snapshot: Snapshot) -> Seed:
     first, *_ = passages = snapshot.analyzer.passages(draft)
-    terms = snapshot.analyzer.terms((first.title_words + first.description_words)[:_READ_WORDS], first.language)
+    terms = snapshot.analyzer.terms((first.title_words + first.opening(_READ_WORDS))[:_READ_WORDS], first.language)
     probe = snapshot.models.encode([(draft, passages)], snapshot.analyzer).probe(0) if snapshot.models else None
     return Seed(
         probe,

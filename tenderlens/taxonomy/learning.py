@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct, structs
 
-from tenderlens.analyzers import Analyzer, clean, split
+from tenderlens.analyzers import Analyzer, clean
 from tenderlens.analyzers.analyzer import Passage
 from tenderlens.errors import InvalidInputError
 from tenderlens.indexer.arrays import Array
@@ -42,7 +42,7 @@ def learn(entries: Sequence[Labelled], request: LearnRequest, analyzer: Analyzer
             members[names[label]][row] = True
     texts = [clean(entry.text) for entry in entries]
     passages = [
-        Passage(entry.language or analyzer.detect(text), "", text, [], split(text))
+        Passage.of(entry.language or analyzer.detect(text), "", text)
         for entry, text in zip(entries, texts, strict=True)
     ]
     candidates = Candidates(passages, request, analyzer, knows)

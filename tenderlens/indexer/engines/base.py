@@ -109,7 +109,7 @@ def document(entry: Entry, analyzer: Analyzer) -> dict[str, Any]:
         lemmas += [analyzer.searchable(passage.title_words, passage.language)] * TITLE_WEIGHT
         lemmas.append(analyzer.searchable(passage.description_words, passage.language))
         titles.append(" ".join(passage.title_words))
-        words += [titles[-1], " ".join(passage.description_words)]
+        words += [titles[-1], passage.spaced_description]
     return {
         "number": entry.number,
         "lemmas": lemmas,

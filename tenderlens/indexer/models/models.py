@@ -143,9 +143,9 @@ class Models(Struct, frozen=True, dict=True):
 
     def _is_foreign(self, passage: Passage, analyzer: Analyzer) -> bool:
         """Whether a short text is mostly real words that the models never saw."""
-        if len(passage.title_words) + len(passage.description_words) > _SHORT_TEXT:
+        if len(words := passage.title_words + passage.opening(_SHORT_TEXT + 1)) > _SHORT_TEXT:
             return False
-        terms = analyzer.terms(passage.title_words + passage.description_words, passage.language)
+        terms = analyzer.terms(words, passage.language)
         unknown = [term for term in terms if term not in self.vocabulary.numbers]
         return sum(map(analyzer.language(passage.language).knows, unknown)) >= max(len(terms) - len(unknown), 1)
 

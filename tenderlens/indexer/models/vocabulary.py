@@ -82,7 +82,7 @@ class VocabularyLearner:
         )
         self._texts.append((title, description))
         for passage in passages:
-            self._written[passage.language].update(passage.title_words + passage.description_words[:_OPENING_TERMS])
+            self._written[passage.language].update(passage.title_words + passage.opening(_OPENING_TERMS))
 
     def finish(self) -> tuple[Vocabulary, list[Text]]:
         """The vocabulary, and the texts in its numbers."""
@@ -126,7 +126,7 @@ def terms_of(passages: Sequence[Passage], analyzer: Analyzer) -> tuple[list[str]
     description: list[str] = []
     for passage in passages:
         title += analyzer.terms(passage.title_words, passage.language)
-        description += analyzer.terms(passage.description_words[: READ_WORDS // len(passages)], passage.language)
+        description += analyzer.terms(passage.opening(READ_WORDS // len(passages)), passage.language)
     return title, description
 
 
