@@ -1,17 +1,30 @@
 """Snippets: the part of a text where a query's words stand, as HTML with those words marked."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 from os.path import commonprefix
+from sys import maxsize
+from typing import TypeAlias
 
 from tenderlens.analyzers.text import WORD, fold
 
 SNIPPET_LENGTH = 200
+OPEN, CLOSE, _BETWEEN = "\1", "\2", "\3"
 _LEAD = 40
 _MOST_TRIES = 50
+_WHOLE_WORD = re.compile(rf"(?<![^\W_]){WORD.pattern}")
 _FOLDED = bytes(
     ord(folded) if len(folded := fold(chr(byte))) == 1 and folded.isascii() else ord("?") for byte in range(256)
 )
+Span: TypeAlias = tuple[int, int]
+
+
+def highlightable(title: str, description: str) -> str:
+    """A title, a line break and a description, without the characters that are used here for marks."""
+    text = "\n".join([title.replace("\n", " "), description])
+    return text.replace(OPEN, " ").replace(CLOSE, " ").replace(_BETWEEN, " ")
 
 
 class Highlighter:
@@ -23,72 +36,87 @@ class Highlighter:
         """Each of `words` is its terms and its known written forms."""
         self._readings = readings
         self.terms: set[str] = set()
-        roots: dict[str, None] = {}
+        self._roots: list[bytes] = []
+        self._wanted: dict[str, bool] = {}
         for terms, forms in words:
-            self.terms.update(terms, *(readings[form].split() for form in forms))
-            spellings = [_root(spelling) for spelling in (*forms, *terms) if spelling[0] != "_"]
-            shared = commonprefix(spellings)  # noqa: RUF071
-            roots.update(dict.fromkeys([shared] if len(shared) > 2 else spellings))
-        ligatures = [root.replace("oe", "?") for root in roots if "oe" in root]
-        self._roots = [_shadow(root) for root in (*roots, *ligatures)]
+            self.terms.update(terms, *[readings[form].split() for form in forms])
+            self._roots += _roots((*forms, *terms))
 
-    def snippet(self, text: str) -> str:
-        """`text` is a title, a line break and a description. A match in the description is preferred."""
-        shadow = _shadow(text)
-        body = text.find("\n") + 1
-        first = 0
-        for root in self._roots if len(text) > SNIPPET_LENGTH else ():
-            if found := self._find(text, shadow, root, body, len(text), 1):
-                first = found[0][0]
-                break
-        start, end = _window(text, body, first)
-        marks = [mark for root in self._roots for mark in self._find(text, shadow, root, start, end, _MOST_TRIES)]
-        return _marked(text, body, start, end, sorted(marks))
+    def snippets(self, texts: Iterable[str]) -> list[str]:
+        """The texts are `highlightable`. A match in the description is preferred."""
+        if not (cuts := [_cut(text, self._first(text) if len(text) > SNIPPET_LENGTH else 0) for text in texts]):
+            return []
+        page = _BETWEEN.join(cuts)  # each step costs about as much for all as for one
+        shadow, marks = _shadow(page), []
+        for root in self._roots:
+            marks += self._find(page, shadow, root, 0, maxsize)
+        return _as_html(_marked(page, sorted(marks)))
 
-    def _find(self, text: str, shadow: bytes, root: bytes, start: int, end: int, most: int) -> list[tuple[int, int]]:
-        found: list[tuple[int, int]] = []
-        for _ in range(_MOST_TRIES):
-            if (at := shadow.find(root, start, end)) < 0:
-                break
+    def _first(self, text: str) -> int:
+        shadow, body = _shadow(text), text.find("\n") + 1
+        for root in self._roots:
+            if found := self._find(text, shadow, root, body, 1):
+                return found[0][0]
+        return 0
+
+    def _find(self, text: str, shadow: bytes, root: bytes, start: int, most: int) -> list[Span]:
+        found, wanted, tries = [], self._wanted, most * _MOST_TRIES
+        while (at := shadow.find(root, start)) >= 0 and (tries := tries - 1):
             start = at + 1
-            if (word := WORD.match(text, at)) and not (at and text[at - 1].isalnum()):
-                start = word.end()
-                if not self.terms.isdisjoint(self._readings[word[0]].split()):
+            if match := _WHOLE_WORD.match(text, at):
+                if (word := match[0]) not in wanted:
+                    wanted[word] = not self.terms.isdisjoint(self._readings[word].split())
+                start = at + len(word)
+                if wanted[word]:
                     found.append((at, start))
                     if len(found) == most:
                         break
         return found
 
 
-def snippet_at(text: str, marks: Sequence[tuple[int, int]]) -> str:
-    """The same kind of snippet, for words that something else has found. `marks` are their spans, in order."""
+def snippet_at(text: str, marks: Sequence[Span]) -> str:
+    """The same kind of snippet, for words that something else has found. `marks` are in order."""
     body = text.find("\n") + 1
     first = next((first for first, _ in marks if first >= body), 0) if len(text) > SNIPPET_LENGTH else 0
-    start, end = _window(text, body, first)
-    return _marked(text, body, start, end, [mark for mark in marks if mark[0] < end])
+    return _as_html(_cut(text, first, marks))[0]
 
 
-def _window(text: str, body: int, first: int) -> tuple[int, int]:
+def _cut(text: str, first: int, marks: Sequence[Span] = ()) -> str:
     """Around the description's first match, or from the title on if that is 0."""
+    body = text.find("\n") + 1
     start = first and (body if first - _LEAD <= body else (text.find(" ", first - _LEAD, first) + 1 or first))
-    end = start + SNIPPET_LENGTH
-    return start, max(text.rfind(" ", start, end), end - _LEAD) if end < len(text) else end
+    end, more = start + SNIPPET_LENGTH, ""
+    if end < len(text):
+        end, more = max(text.rfind(" ", start, end), end - _LEAD), " …"
+    cut = text[start:end]
+    if marks:
+        cut = _marked(cut, [(first - start, last - start) for first, last in marks if start <= first < end])
+    if not start:
+        return cut.strip("\n").replace("\n", " · ", 1) + more
+    return f"… {cut}{more}" if start > body else cut + more
 
 
-def _marked(text: str, body: int, start: int, end: int, marks: Sequence[tuple[int, int]]) -> str:
-    pieces, written = ["… " if start > body else ""], start
+def _marked(text: str, marks: Iterable[Span]) -> str:
+    pieces, written = [], 0
     for first, last in marks:
         if first >= written:
-            pieces += (text[written:first], "\1", text[first:last], "\2")
+            pieces.append(f"{text[written:first]}{OPEN}{text[first:last]}{CLOSE}")
             written = last
-    pieces += (text[written:end], " …" if end < len(text) else "")
-    plain = "".join(pieces) if start else "".join(pieces).strip("\n").replace("\n", " · ", 1)
-    return escape(" ".join(plain.split()), False).replace("\1", "<mark>").replace("\2", "</mark>")
+    return "".join(pieces) + text[written:]
 
 
-def _root(spelling: str) -> str:
-    """Inflection changes or drops these last letters."""
-    return spelling[:-1] if len(spelling) > 3 and spelling[-1] in "aeoyflz" else spelling
+def _as_html(page: str) -> list[str]:
+    html = escape(" ".join(page.split()), False).replace(OPEN, "<mark>").replace(CLOSE, "</mark>")
+    return list(map(str.strip, html.split(_BETWEEN)))
+
+
+@lru_cache(8_192)
+def _roots(spellings: tuple[str, ...]) -> tuple[bytes, ...]:
+    """Inflection changes or drops some last letters."""
+    roots = [one[:-1] if len(one) > 3 and one[-1] in "aeoyflz" else one for one in spellings if one[0] != "_"]
+    shared = commonprefix(roots)  # noqa: RUF071
+    roots = [shared] if len(shared) > 2 else list(dict.fromkeys(roots))
+    return tuple(map(_shadow, [*roots, *(root.replace("oe", "?") for root in roots if "oe" in root)]))
 
 
 def _shadow(text: str) -> bytes:

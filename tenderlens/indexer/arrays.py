@@ -1,15 +1,17 @@
 """The few array operations that the models and the catalogue share."""
 
+from math import sqrt
 from typing import Any, TypeAlias
 
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
-_MANY_ROWS = 10_000
 
 
 def unit(vectors: Array) -> Array:
     """Scaled to length one along the last axis. Zero stays zero."""
+    if vectors.ndim == 1:  # a third of the time, which counts in a search
+        return vectors / sqrt(float(vectors.dot(vectors)) + 1e-24)
     scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-24)[..., None]
     return scaled
 
@@ -29,22 +31,8 @@ def largest(values: Array, count: int) -> tuple[Array, Array]:
     return places, np.take_along_axis(values, places, 1)
 
 
-def mix(slots: Array, weights: Array, table: Array) -> Array:
-    """For each row, the weighted sum of the table's rows that it names. Slots past the table's end count for nothing.
-
-    This is a sparse product. Only building has rows enough to be worth importing SciPy for.
-    """
-    if len(slots) >= _MANY_ROWS:
-        return np.asarray(sparse(slots, weights, len(table)) @ table.astype(np.float32))
-    mixed = np.empty((len(slots), table.shape[1]), np.float32)
-    for row, (named, weight) in enumerate(zip(slots, weights, strict=True)):
-        used = (named < len(table)) & (weight != 0)
-        mixed[row] = weight[used] @ table.take(named[used], 0).astype(np.float32)
-    return mixed
-
-
 def sparse(slots: Array, weights: Array, width: int) -> Any:
-    """The same rows as a SciPy matrix, for training."""
+    """Rows of slots and their weights as a SciPy matrix, for training."""
     from scipy.sparse import csr_matrix
 
     used = (slots < width) & (weights != 0)

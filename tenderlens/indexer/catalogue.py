@@ -5,6 +5,7 @@ A changed tender gets a new row and its old one is marked dead, until the next g
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from math import log10, nan
 from pathlib import Path
 
@@ -20,8 +21,8 @@ from tenderlens.moments import NEVER
 from tenderlens.tender import Tender
 
 # Read together for every candidate, so kept together.
-NUMBER, PROCUREMENT, TWIN, PUBLISHED, BUYER, REGION, CURRENCY, MAGNITUDE, CARD, TEXT, END = range(11)
-_FACTS = 11
+NUMBER, PROCUREMENT, TWIN, PUBLISHED, BUYER, REGION, CURRENCY, MAGNITUDE = range(8)
+_CARD_START, _CARD_END, _TEXT_START, _TEXT_END = range(8, _FACTS := 12)
 TRAITS = slice(BUYER, MAGNITUDE + 1)
 MAGNITUDES_A_DECADE = 100
 _CARD = msgspec.msgpack.Decoder(Card)
@@ -40,26 +41,22 @@ def traits(tender: Tender) -> tuple[int, int, int, int]:
 
 
 def append(columns: Appender, entries: Sequence[Entry], vectors: Vectors | None) -> None:
-    first_row, offset = columns.sizes.get("id", 0) // 8, columns.sizes.get("cards", 0)
-    facts = []
-    blobs: list[bytes] = []
-    for entry in entries:
-        card, text = msgspec.msgpack.encode(entry.card), entry.text.encode(errors="replace")
-        places = offset, offset + len(card), offset + len(card) + len(text)
-        published = entry.measures.get("published", 0)
-        facts.append((entry.number, entry.procurement, entry.twin, published, *traits(entry.tender), *places))
-        blobs += (card, text)
-        offset = places[-1]
-    columns.append("facts", np.array(facts, np.int64))
-    columns.append("cards", b"".join(blobs))
+    rows = np.arange(len(entries), dtype=np.int32) + columns.sizes.get("id", 0) // 8
+    cards = columns.append_each("cards", [msgspec.msgpack.encode(entry.card) for entry in entries])
+    texts = columns.append_each("texts", [entry.text.encode(errors="replace") for entry in entries])
+    facts = [
+        (entry.number, entry.procurement, entry.twin, entry.measures.get("published", 0), *traits(entry.tender))
+        for entry in entries
+    ]
+    columns.append("facts", np.hstack([np.array(facts, np.int64), cards, texts]))
     columns.append("id", np.array([fingerprint(entry.tender.id) for entry in entries], np.int64))
     columns.append("number", np.array([entry.number for entry in entries], np.int64))
     for measure in MEASURES:
         columns.append(measure, np.array([entry.measures.get(measure, nan) for entry in entries], np.float64))
     for tag in TAGS:
-        pairs = [(row, _hashed(one)) for row, entry in enumerate(entries, first_row) for one in entry.tags[tag]]
-        columns.append(f"{tag}.rows", np.array([row for row, _ in pairs], np.int32))
-        columns.append(f"{tag}.keys", np.array([hashed for _, hashed in pairs], np.int64))
+        keys = [entry.tags[tag] for entry in entries]
+        columns.append(f"{tag}.rows", rows.repeat(list(map(len, keys))))
+        columns.append(f"{tag}.keys", np.fromiter(map(_hashed, chain.from_iterable(keys)), np.int64))
     if vectors:
         for name in Vectors.__struct_fields__:
             columns.append(name, getattr(vectors, name))
@@ -87,7 +84,7 @@ class Catalogue:
         self._numbers, self._ids, self._ids_sorted, self._id_order = (
             mapped(folder, sizes, name, np.int64) for name in ("number", "id", "id.sorted", "id.order")
         )
-        self._cards = Blob(folder, sizes, "cards")
+        self._cards, self._texts = mapped(folder, sizes, "cards", np.uint8).data, Blob(folder, sizes, "texts")
         self._measures = {measure: mapped(folder, sizes, measure, np.float64) for measure in MEASURES}
         self._tags = {
             tag: (mapped(folder, sizes, f"{tag}.rows", np.int32), mapped(folder, sizes, f"{tag}.keys", np.int64))
@@ -120,10 +117,10 @@ class Catalogue:
         return next((int(row) for row in rows if self.alive[row]), None)
 
     def card(self, facts: list[int]) -> Card:
-        return _CARD.decode(self._cards.read(facts[CARD], facts[TEXT]))
+        return _CARD.decode(self._cards[facts[_CARD_START] : facts[_CARD_END]])
 
     def text(self, facts: list[int]) -> str:
-        return self._cards.read(facts[TEXT], facts[END]).decode()
+        return self._texts.read(facts[_TEXT_START], facts[_TEXT_END]).decode()
 
     def twins(self, twin_keys: Array) -> list[int]:
         """How many procurements have each key."""

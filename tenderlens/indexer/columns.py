@@ -2,7 +2,7 @@
 
 import mmap
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,6 +26,12 @@ class Appender:
             file = self._files[name] = self._stack.enter_context((self._folder / name).open("ab"))
             file.truncate(self.sizes.setdefault(name, 0))  # what an interrupted write left behind
         self.sizes[name] += self._files[name].write(values if isinstance(values, bytes) else values.tobytes())
+
+    def append_each(self, name: str, blobs: Sequence[bytes]) -> Array:
+        """Where each starts and ends."""
+        edges = np.cumsum([self.sizes.get(name, 0), *map(len, blobs)], dtype=np.int64)
+        self.append(name, b"".join(blobs))
+        return np.column_stack([edges[:-1], edges[1:]])
 
     def sync(self) -> None:
         for file in self._files.values():

@@ -10,6 +10,7 @@ from msgspec import Struct
 from tenderlens import codes, moments
 from tenderlens.analyzers import fold, split, unescaped
 from tenderlens.analyzers.analyzer import Passage
+from tenderlens.analyzers.highlighter import highlightable
 from tenderlens.clauses import CODED, SUPERSEDED, UNPLACED, Facet, Measure, Tag
 from tenderlens.procurement import Version
 from tenderlens.results import Hit
@@ -21,8 +22,6 @@ _LONGEST_KEY = 300
 _STAND_IN_TITLE = 120
 _TWIN_KEYWORDS = 6
 """Beyond as many as the title has words."""
-MARKS = ("\1", "\2")
-"""What the highlighter uses for its own ends."""
 
 
 class Card(Struct, array_like=True, gc=False):
@@ -55,8 +54,7 @@ class Entry(Struct, kw_only=True, gc=False):
     @property
     def texts(self) -> list[str]:
         """The same for each passage."""
-        texts = ("\n".join([passage.title.replace("\n", " "), passage.description]) for passage in self.passages)
-        return [text.replace(MARKS[0], " ").replace(MARKS[1], " ") for text in texts]
+        return [highlightable(passage.title, passage.description) for passage in self.passages]
 
     def facet_values(self, facet: Facet) -> list[str]:
         return [key if shown is None else f"{key}{SEPARATOR}{shown}" for key, shown in self.tags[facet].items()]

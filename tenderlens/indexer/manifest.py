@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-FORMAT = 5
+FORMAT = 6
 """Of derived files only. Raise it when they or the analyzers change, and every home rebuilds them."""
 
 

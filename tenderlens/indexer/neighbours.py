@@ -80,20 +80,20 @@ class Neighbours:
 
     def nearest(self, probe: Probe, vectors: Vectors, selection: Selection, count: int, effort: float = 1) -> Array:
         point = self._space.place_probe(probe)
-        if not selection.count or not point.any():
+        if not selection.count or not point.dot(point):
             return np.zeros(0, np.int64)
         # The fewer rows pass the filter, the more lists it takes to meet as many.
         scanned = max(effort * _SCANNED_A_ROOT * sqrt(self._sealed), effort * _SCANNED_SHARE * self._sealed, 4 * count)
         lists = ceil(self._lists * scanned / selection.count)
         while True:
-            options = selection.options(min(lists, self._lists))
-            scores, rows = (found[0] for found in self._index.search(point, count, params=options))
+            scores, rows = self._index.search(point[None], count, params=selection.options(min(lists, self._lists)))
+            scores, rows = scores[0], rows[0]
             if rows[-1] >= 0 or lists >= self._lists:  # FAISS pads with -1
                 break
             lists *= 8
         if len(selection.allowed) > self._sealed:
             passing = np.flatnonzero(selection.allowed[self._sealed :])
-            scores = np.concatenate([scores, (self._recent_points(vectors) @ point[0])[passing]])
+            scores = np.concatenate([scores, (self._recent_points(vectors) @ point)[passing]])
             rows = np.concatenate([rows, passing + self._sealed])[np.argsort(-scores, kind="stable")[:count]]
         nearest: Array = rows[rows >= 0]
         return nearest

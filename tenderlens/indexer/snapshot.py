@@ -3,11 +3,15 @@
 import gc
 import os
 import threading
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import compress
+from typing import Any, TypeVar
 
-from tenderlens.clauses import Clause
+from tenderlens.clauses import EVERYTHING, Clause
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import TWIN
+from tenderlens.indexer.engines import Matches
 from tenderlens.indexer.generation import DamagedIndexError, Generation
 from tenderlens.indexer.manifest import Manifest, manifest_path, read_manifest
 from tenderlens.indexer.models import Probe
@@ -17,6 +21,8 @@ from tenderlens.indexer.wins import Awards
 from tenderlens.settings import Settings
 from tenderlens.store.taxonomy import Curation, Taxonomy
 
+T = TypeVar("T")
+_MARGIN = 1.2
 _MOST_REPLACED = 8
 """A replaced snapshot's caches refer back to it, so its dozens of open files wait for a rare full collection."""
 
@@ -32,10 +38,39 @@ class Snapshot:
         self.languages = manifest.languages or ("",)
         self.engine.refresh()
         self.selection = lru_cache(32)(lambda clause: Selection(rows.alive & rows.passing(clause)))
+        self._kept: dict[object, Any] = {}
 
     def curation(self) -> Curation:
         """Sector lists and topics' own names as they are now, since edits need no reindexing. This asks the store."""
         return self._taxonomy.read(Curation)
+
+    def kept(self, make: Callable[["Snapshot"], T]) -> T:
+        """What `make` gives, made once for this snapshot."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        kept: T = self._kept[make]
+        return kept
+
+    def scored(self, matches: Matches) -> dict[int, float]:
+        """The engine's scores by row, the best first."""
+        found = dict(zip(self.catalogue.rows(matches.numbers).tolist(), matches.scores, strict=True))
+        found.pop(-1, None)
+        return found
+
+    def best(self, ask: Callable[[Clause, int], Matches], clause: Clause, fewest: int, most: int) -> dict[int, float]:
+        """`scored` for the best that meet the clause: no fewer than `fewest` if there are so many.
+
+        Any filter doubles an engine's work on optional terms, so one that most tenders pass is applied afterwards.
+        """
+        selection = self.selection(clause)
+        if selection.count * most >= _MARGIN * fewest * self.catalogue.count:
+            matches = ask(EVERYTHING, most)
+            rows, alive = self.catalogue.rows(matches.numbers), selection.allowed
+            passing = (alive.take(rows) & (rows >= 0)).tolist() if len(alive) else ()
+            found = dict(compress(zip(rows.tolist(), matches.scores, strict=True), passing))
+            if len(found) >= fewest or len(rows) < most:
+                return found
+        return self.scored(ask(clause, most))
 
     def nearest(
         self, space: SpaceName, probe: Probe, clause: Clause, count: int, effort: float = 1, fold: bool = False

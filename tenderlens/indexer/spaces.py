@@ -6,9 +6,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Struct
 
-from tenderlens.indexer.arrays import Array, mix, sparse, unit
+from tenderlens.indexer.arrays import Array, sparse, unit
 from tenderlens.indexer.models import Block, Models, Probe, Vectors
 from tenderlens.indexer.models.models import MEANING_SCALE, WEIGHT_SCALE
+from tenderlens.indexer.table import Table
 
 SpaceName: TypeAlias = Literal["blend", "tfidf", "lda", "semantic"]
 _DIMENSIONS = 128
@@ -19,7 +20,7 @@ _BLEND: Mapping[Block, float] = {"terms": 0.8, "topics": 0.25, "categories": 0.8
 class Space(Struct, frozen=True):
     """A linear map from a tender's vectors."""
 
-    slots: Array | None = None
+    slots: Table | None = None
     """A row for each slot."""
     meaning: Array | None = None
 
@@ -28,12 +29,12 @@ class Space(Struct, frozen=True):
         return self._place(vectors.slots, weights, vectors.meaning * np.float32(1 / MEANING_SCALE))
 
     def place_probe(self, probe: Probe) -> Array:
-        return self._place(probe.slots[None], probe.weights[None], probe.meaning[None])
+        return self._place(probe.slots, probe.weights, probe.meaning)
 
     def _place(self, slots: Array, weights: Array, meaning: Array) -> Array:
         if self.slots is None:
             return meaning
-        placed = mix(slots, weights, self.slots)
+        placed = self.slots.mix(slots, weights)
         return unit(placed if self.meaning is None else placed + meaning @ self.meaning)
 
 
@@ -48,9 +49,9 @@ def fit_spaces(models: Models, sample: Vectors) -> dict[SpaceName, Space]:
     scaled, meaning = rows @ diags(scale), sample.meaning * np.float32(1 / MEANING_SCALE)
     blend = _principal_axes(scaled, meaning)
     spaces: dict[SpaceName, Space] = {
-        "blend": Space((blend[: models.size] * scale[:, None]).astype(np.float16), blend[models.size :]),
-        "tfidf": Space(_principal_axes(rows[:, terms], meaning[:, :0]).astype(np.float16)),
-        "lda": Space(np.eye(topics.stop, topics.stop - topics.start, -topics.start, np.float16)),
+        "blend": Space(Table.of(blend[: models.size] * scale[:, None]), blend[models.size :]),
+        "tfidf": Space(Table.of(_principal_axes(rows[:, terms], meaning[:, :0]))),
+        "lda": Space(Table.of(np.eye(topics.stop, topics.stop - topics.start, -topics.start, np.float32))),
     }
     return spaces | ({"semantic": Space()} if models.semantic else {})
 

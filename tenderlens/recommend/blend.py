@@ -9,7 +9,6 @@ import numpy as np
 
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, MAGNITUDES_A_DECADE, NUMBER, PUBLISHED, REGION
-from tenderlens.indexer.engines import Matches
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.models.models import MEANING_SCALE, WEIGHT_SCALE
 from tenderlens.indexer.snapshot import Snapshot
@@ -36,12 +35,6 @@ _scratch = threading.local()
 def weighting(weights: Mapping[Signal, float]) -> Array:
     """Scaled so that scores run from 0 to about 1."""
     return np.array([weights.get(signal, 0) / sum(weights.values()) for signal in Signal], np.float32)
-
-
-def scored_rows(matches: Matches, snapshot: Snapshot) -> dict[int, float]:
-    found = dict(zip(snapshot.catalogue.rows(matches.numbers).tolist(), matches.scores, strict=True))
-    found.pop(-1, None)
-    return found
 
 
 class Candidates:

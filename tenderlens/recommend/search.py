@@ -1,6 +1,7 @@
 """Search: tenders with every word, and, only where those are few, a bounded number that are merely related."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -14,7 +15,7 @@ from tenderlens.indexer.engines.base import REFERENCE_SCORE
 from tenderlens.indexer.entry import key
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.snapshot import Snapshot
-from tenderlens.recommend.blend import Candidates, Signal, scored_rows, weighting
+from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.recommend.facets import facets
 from tenderlens.recommend.filters import Scope, scope_of
 from tenderlens.recommend.paging import Tier, page_of
@@ -68,7 +69,7 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
     keywords, engine = query.keywords, snapshot.engine
     exact = engine.search(keywords, scope.clause, WINDOW, count=True)
     probe = _probe(query, snapshot)
-    found = scored_rows(exact, snapshot)
+    found = snapshot.scored(exact)
     complete = len(found)
     if widened := _too_few(query, exact, scope, snapshot):
         found = found | _widen(keywords, probe, scope.clause, snapshot) | found
@@ -105,7 +106,7 @@ def _too_few(query: Query, exact: Matches, scope: Scope, snapshot: Snapshot) -> 
 
 def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
     words = query.keywords.words
-    terms = {term: 1.0 for word in words for rank, (term, _) in enumerate(word.terms) if not rank or term[0] == "_"}
+    terms = [term for word in words for rank, (term, _) in enumerate(word.terms) if not rank or term[0] == "_"]
     return snapshot.models.query(terms, query.prose) if snapshot.models else None
 
 
@@ -113,14 +114,14 @@ def _widen(keywords: Keywords, probe: Probe | None, clause: Clause, snapshot: Sn
     """The best rows with some of the words, and the nearest in meaning, each with its keyword score."""
     engine, scores = snapshot.engine, {}
     if len(keywords.words) > 1:  # reading further down is far cheaper than asking for the neighbours' scores
-        scores = scored_rows(engine.search(structs.replace(keywords, every=False), clause, _SCORED), snapshot)
+        scores = snapshot.best(partial(engine.search, structs.replace(keywords, every=False)), clause, PARTIAL, _SCORED)
     related = (
         snapshot.nearest("blend", probe, clause, RELATED, _EFFORT).tolist() if probe and probe.meaning.any() else []
     )
     if related and (keywords.without or keywords.without_phrases):
         among = Among(tuple(snapshot.catalogue.facts[related, NUMBER].tolist()))
         related = list(
-            scored_rows(engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED), snapshot)
+            snapshot.scored(engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED))
         )
     return {row: scores.get(row, 0.0) for row in (*islice(scores, PARTIAL), *related)}
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from math import exp, inf, log
 
 import numpy as np
@@ -14,7 +16,7 @@ from tenderlens.indexer.catalogue import NUMBER, PROCUREMENT, TRAITS, traits
 from tenderlens.indexer.models import Models, Probe
 from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.indexer.spaces import SpaceName
-from tenderlens.recommend.blend import Candidates, Signal, scored_rows, weighting
+from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.recommend.filters import Scope, scope_of
 from tenderlens.recommend.paging import Tier, page_of
 from tenderlens.recommend.reasons import likeness
@@ -133,9 +135,10 @@ def _tiers(seed: Seed, method: Method, by_topics: bool, scope: Scope, snapshot: 
         found: dict[int, float] = {}
         exhaustive = True
         if terms:
-            alike = snapshot.engine.like(terms, scope.clause, method.like_hits * growth)
-            found = scored_rows(alike, snapshot)
-            exhaustive = len(alike.numbers) < method.like_hits * growth
+            wanted = method.like_hits * growth
+            alike = snapshot.best(partial(snapshot.engine.like, terms), scope.clause, wanted, 2 * wanted)
+            found = dict(islice(alike.items(), wanted))
+            exhaustive = len(found) < wanted
         scores = list(found.values())
         if probe and method.space:
             near = snapshot.nearest(

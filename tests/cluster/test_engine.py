@@ -6,8 +6,8 @@ from html import unescape
 import pytest
 
 from tenderlens.analyzers import split
+from tenderlens.analyzers.highlighter import Highlighter
 from tenderlens.clauses import EVERYTHING
-from tenderlens.indexer.engines import cluster
 from tests.harness import ids
 
 FACETS = "buyer,category,language,region,status"
@@ -46,7 +46,7 @@ def test_the_cluster_marks_the_words(new_site, monkeypatch):
     french = {"language": "fr", "title": "Ramassage", "description": "Des feuilles près des écoles."}
     english = {"title": "Raking 🍂 of leaves", "description": "One leaf & more.", "language": "en"}
     site = new_site().add(english | {"translations": [french]})
-    monkeypatch.setattr(cluster.Highlighter, "snippet", None)
+    monkeypatch.setattr(Highlighter, "_find", lambda *_: [])
     assert unescape(site.get("/search", q="leaf école")["results"][0]["snippet"]) == (
         "Raking 🍂 of <mark>leaves</mark> · One <mark>leaf</mark> & more. Ramassage Des feuilles près des "
         "<mark>écoles</mark>."

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from tenderlens.analyzers import Analyzer
+from tenderlens.analyzers.highlighter import Highlighter
 from tenderlens.clauses import FACETS, Clause, Facet
 from tenderlens.errors import UnavailableError
 from tenderlens.indexer.entry import Entry
@@ -100,6 +101,11 @@ class Engine(Protocol):
 
     def highlight(self, keywords: Keywords, texts: Mapping[int, str], languages: Sequence[str]) -> list[str]:
         """A snippet for each tender, in order, given its number and its `Entry.text`."""
+
+
+def highlighter(keywords: Keywords, analyzer: Analyzer, languages: Sequence[str]) -> Highlighter:
+    words = [([term for term, _ in word.terms], word.forms) for word in keywords.words]
+    return Highlighter(analyzer.readings(tuple(languages)), words)
 
 
 def document(entry: Entry, analyzer: Analyzer) -> dict[str, Any]:

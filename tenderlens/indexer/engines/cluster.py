@@ -11,21 +11,21 @@ import msgspec
 from rapidfuzz.distance import OSA
 
 from tenderlens.analyzers import Analyzer
-from tenderlens.analyzers.highlighter import Highlighter, snippet_at
+from tenderlens.analyzers.highlighter import CLOSE, OPEN, snippet_at
 from tenderlens.clauses import Among, Clause, Facet
 from tenderlens.errors import UnavailableError
 from tenderlens.indexer.engines import bodies
 from tenderlens.indexer.engines.analysis import OTHER, analysis
-from tenderlens.indexer.engines.base import FACET_VALUES, Keywords, Matches, MissingIndexError, document
+from tenderlens.indexer.engines.base import FACET_VALUES, Keywords, Matches, MissingIndexError, document, highlighter
 from tenderlens.indexer.engines.bodies import Body
 from tenderlens.indexer.engines.connection import READ_SECONDS, WRITE_SECONDS, Connection
-from tenderlens.indexer.entry import MARKS, Entry
+from tenderlens.indexer.entry import Entry
 from tenderlens.requests import DEEPEST_RESULT, Sort
 from tenderlens.settings import Settings
 
 _BULK_BYTES = 4 * 2**20
 _MOST_NUMBERS = 2**20
-_TAGS = f"[{MARKS[0]}]", f"[{MARKS[1]}]"
+_TAGS = f"[{OPEN}]", f"[{CLOSE}]"
 """No text holds these. The brackets keep the cluster from trimming them as white space."""
 _TAG = re.compile("|".join(map(re.escape, _TAGS)))
 _LINES = msgspec.json.Encoder().encode_lines
@@ -134,8 +134,7 @@ class ClusterEngine:
         return self._top(bodies.within(clause, bodies.title_starting(words)), limit, "-published").numbers
 
     def highlight(self, keywords: Keywords, texts: Mapping[int, str], languages: Sequence[str]) -> list[str]:
-        words = [(tuple(term for term, _ in word.terms), word.forms) for word in keywords.words]
-        here = Highlighter(self._analyzer.readings(tuple(languages)), words)
+        here = highlighter(keywords, self._analyzer, languages)
         marks: dict[int, list[tuple[int, int]]] = defaultdict(list)
         if here.terms and texts:
             asked = {"query": bodies.condition(Among(tuple(texts))), "highlight": bodies.marking(here.terms, _TAGS)}
@@ -144,7 +143,8 @@ class ClusterEngine:
                 for marked in (text for field in hit.get("highlight", {}).values() for text in field):
                     marks[number] += _marks(marked, texts[number])
         # The cluster has no rules for inflections that came after its index was made.
-        return [snippet_at(text, sorted(marks[at])) if marks[at] else here.snippet(text) for at, text in texts.items()]
+        own = iter(here.snippets(text for at, text in texts.items() if not marks[at]))
+        return [snippet_at(text, sorted(marks[at])) if marks[at] else next(own) for at, text in texts.items()]
 
     def _search(self, body: Body, **parameters: str) -> Any:
         """The same copy of each shard answers every time, so that pages agree. Half an answer is an error."""

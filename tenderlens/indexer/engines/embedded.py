@@ -15,9 +15,16 @@ from rapidfuzz.distance import OSA
 from tantivy import Occur, Query
 
 from tenderlens.analyzers import Analyzer
-from tenderlens.analyzers.highlighter import Highlighter
 from tenderlens.clauses import FACETS, MEASURES, AllOf, Among, AnyOf, Between, Clause, Facet, Has, Mentions, Not
-from tenderlens.indexer.engines.base import FACET_VALUES, REFERENCE_SCORE, Keywords, Matches, Word, document
+from tenderlens.indexer.engines.base import (
+    FACET_VALUES,
+    REFERENCE_SCORE,
+    Keywords,
+    Matches,
+    Word,
+    document,
+    highlighter,
+)
 from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
 
@@ -111,8 +118,7 @@ class TantivyEngine:
         return self._top(parts, clause, limit, "-published").numbers
 
     def highlight(self, keywords: Keywords, texts: Mapping[int, str], languages: Sequence[str]) -> list[str]:
-        words = [(tuple(term for term, _ in word.terms), word.forms) for word in keywords.words]
-        return list(map(Highlighter(self._analyzer.readings(tuple(languages)), words).snippet, texts.values()))
+        return highlighter(keywords, self._analyzer, languages).snippets(texts.values())
 
     def _open(self) -> tantivy.Index:
         if self._index is None:
@@ -129,9 +135,9 @@ class TantivyEngine:
         else:
             order = tantivy.Order.Desc if sort.startswith("-") else tantivy.Order.Asc
             found = searcher.search(query, limit, count, order_by_field=sort.lstrip("-"), order=order)
-        hits = found.hits
-        numbers: list[Any] = searcher.fast_field_values("number", [address for _, address in hits])
-        scores = [score for score, _ in hits] if sort == "relevance" else [0.0] * len(hits)
+        keys, addresses = zip(*hits, strict=False) if (hits := found.hits) else ((), ())
+        numbers: list[Any] = searcher.fast_field_values("number", list(addresses))
+        scores = list(keys) if sort == "relevance" else [0.0] * len(hits)
         return Matches(numbers, scores, found.count if count else len(hits))  # type: ignore[attr-defined]
 
     def _keyword_parts(self, keywords: Keywords) -> Parts:
@@ -197,7 +203,7 @@ class TantivyEngine:
 
 def _all(parts: Parts) -> Query:
     """Tantivy matches nothing where there are only exclusions."""
-    if not parts or all(occur == Occur.MustNot for occur, _ in parts):
+    if not parts or (parts[0][0] == Occur.MustNot and all(occur == Occur.MustNot for occur, _ in parts)):
         parts = [(Occur.Must, Query.const_score_query(Query.all_query(), 0.0)), *parts]
     return parts[0][1] if len(parts) == 1 else Query.boolean_query(parts)
 

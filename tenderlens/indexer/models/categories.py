@@ -36,7 +36,7 @@ class Categories(Struct, frozen=True):
 
     def spread(self, chances: Array) -> Array:
         """Groups, then divisions: two such vectors' product is about the chance of being one kind of work."""
-        return np.hstack([chances, chances @ self.divisions * _DIVISION_WEIGHT])
+        return np.concatenate([chances, chances.dot(self.divisions) * _DIVISION_WEIGHT], -1)
 
 
 def kind_of(tender: Tender) -> tuple[str, str] | None:

@@ -15,7 +15,8 @@ import numpy as np
 from msgspec import Struct
 
 from tenderlens.analyzers import fold
-from tenderlens.indexer.arrays import Array, mix, softmax, sparse
+from tenderlens.indexer.arrays import Array, softmax, sparse
+from tenderlens.indexer.table import Table
 from tenderlens.tender import Tender
 
 FEWEST_EXAMPLES = 20
@@ -63,7 +64,7 @@ class Classifier(Struct, frozen=True):
     """The first so many of the vocabulary are the table's first rows."""
     facts: Array
     """The rest of its rows, sorted."""
-    table: Array
+    table: Table
     dense: Array
     bias: Array
 
@@ -72,12 +73,12 @@ class Classifier(Struct, frozen=True):
         return self.predict_from(*_inputs(features, self.terms, self.facts), features.meaning)
 
     def predict_from(self, rows: Array, weights: Array, meaning: Array) -> Array:
-        return softmax(mix(rows, weights, self.table) + meaning @ self.dense + self.bias)
+        return softmax(self.table.mix(rows, weights) + meaning @ self.dense + self.bias)
 
     def scores(self, features: Features) -> Array:
         """What `predict` takes the softmax of. Quick for many tenders, but it needs SciPy."""
         inputs = sparse(*_inputs(features, self.terms, self.facts), len(self.table))
-        scores: Array = inputs @ self.table.astype(np.float32) + features.meaning @ self.dense + self.bias
+        scores: Array = inputs @ self.table.values() + features.meaning @ self.dense + self.bias
         return scores
 
 
@@ -134,7 +135,7 @@ def fit_classifier(
             gradient = meaning[rows].T @ errors
             dense_travel += float(np.vdot(gradient, gradient)) / len(gradient)
             dense -= gradient * (schedule.dense_rate / dense_travel**0.5)
-    return Classifier(list(labels), terms, facts, table.astype(np.float16), dense[:-1], dense[-1] * _BIAS)
+    return Classifier(list(labels), terms, facts, Table.of(table), dense[:-1], dense[-1] * _BIAS)
 
 
 def _repeated(features: Features) -> Array:

@@ -42,7 +42,7 @@ def fit_topics(
     width = int(slots.max(initial=0)) + 1
     if not len(slots):  # vectors still need their block, so there is one topic that has no words
         return Topics(np.zeros((1, 1), np.float32), [""], np.ones(1, np.float32), 0, np.ones((1, 1)), [0], [""], basis)
-    table = semantic.table[:width].astype(np.float32) if semantic else np.zeros((width, 0), np.float32)
+    table = semantic.table.values(width) if semantic else np.zeros((width, 0), np.float32)
     points = _Points(sparse(slots, unit(weights), width), table)
     seeds = _Points(csr_matrix(topic_ids.as_rows(topic_ids.seeds(memory, basis), vocabulary, width)), table)
     clusters = _cluster(points, seeds, options.topics)

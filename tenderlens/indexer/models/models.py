@@ -1,6 +1,6 @@
 """A generation's models together, and the vectors that they give a tender."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal, TypeAlias, get_args
@@ -86,7 +86,7 @@ class Models(Struct, frozen=True, dict=True):
 
     @cached_property
     def dimensions(self) -> int:
-        return int(self.semantic.table.shape[1]) if self.semantic else 0
+        return self.semantic.table.width if self.semantic else 0
 
     def features(self, tenders: Sequence[tuple[Tender, Sequence[Passage]]], analyzer: Analyzer) -> Features:
         slots, weights = self.vocabulary.weigh([self.vocabulary.read(passages, analyzer) for _, passages in tenders])
@@ -114,22 +114,19 @@ class Models(Struct, frozen=True, dict=True):
         meaning = np.rint(features.meaning * MEANING_SCALE).astype(np.int8)
         return Vectors(np.where(weights > 0, slots, 0).astype(np.int32), weights, meaning)
 
-    def query(self, terms: dict[str, float], text: str | None) -> Probe:
+    def query(self, terms: Iterable[str], text: str | None) -> Probe:
         """A search as a probe. If `text` is given, the transformer reads it."""
-        numbers, idf = self.vocabulary.numbers, self.vocabulary.idf
-        known = {numbers[term]: weight for term, weight in terms.items() if term in numbers}
-        slots = np.fromiter(known, np.int32, len(known))[None]
-        weights = unit(idf[slots] * np.fromiter(known.values(), np.float32, len(known)))
+        slots = np.array(sorted(set(filter(None, map(self.vocabulary.numbers.get, terms)))), np.intp)
+        weights = unit(self.vocabulary.idf.take(slots))
         taught = self.semantic.ask_teacher([text]) if text and self.semantic else None
-        meaning = meaning_of(self.semantic, slots, weights) if taught is None else taught
-        if not self.categories or (not known and taught is None):
-            return Probe(slots[0], weights[0], meaning[0])
-        groups, block = self.categories.groups, self.slots["categories"]
-        kinds = _roots(self.categories.spread(groups.predict_from(slots, weights * (slots < groups.terms), meaning)))[0]
-        likely = np.flatnonzero(kinds > 0.07)
-        return Probe(
-            np.concatenate([slots[0], likely + block.start]), np.concatenate([weights[0], kinds[likely]]), meaning[0]
-        )
+        meaning = meaning_of(self.semantic, slots, weights) if taught is None else taught[0]
+        if not self.categories or (not len(slots) and taught is None):
+            return Probe(slots, weights, meaning)
+        groups = self.categories.groups
+        kinds = _roots(self.categories.spread(groups.predict_from(slots, weights * (slots < groups.terms), meaning)))
+        (likely,) = (kinds > 0.07).nonzero()
+        slots = np.concatenate([slots, likely + self.slots["categories"].start])
+        return Probe(slots, np.concatenate([weights, kinds.take(likely)]), meaning)
 
     def keywords(self, probe: Probe, count: int) -> list[str]:
         """A tender's most telling words, as people write them."""
@@ -151,7 +148,7 @@ class Models(Struct, frozen=True, dict=True):
 
 
 def meaning_of(semantic: Semantic | None, slots: Array, weights: Array) -> Array:
-    return semantic.encode(slots, weights) if semantic else np.zeros((len(slots), 0), np.float32)
+    return semantic.encode(slots, weights) if semantic else np.zeros((*slots.shape[:-1], 0), np.float32)
 
 
 def summary(passage: Passage) -> str:

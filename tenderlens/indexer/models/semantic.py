@@ -9,8 +9,9 @@ import numpy as np
 from msgspec import Struct
 
 from tenderlens.errors import UnavailableError
-from tenderlens.indexer.arrays import Array, mix, sparse, unit
+from tenderlens.indexer.arrays import Array, sparse, unit
 from tenderlens.indexer.models.transformer import MOST_CHARACTERS, MOST_TOKENS, Transformer, transformer
+from tenderlens.indexer.table import Table
 
 DIMENSIONS = 256
 _TOKEN_BUDGET = 300_000
@@ -25,12 +26,12 @@ _log = logging.getLogger(__name__)
 
 class Semantic(Struct, frozen=True):
     teacher: str
-    table: Array
+    table: Table
     centre: Array
     axes: Array
 
     def encode(self, slots: Array, weights: Array) -> Array:
-        return unit(mix(slots, weights, self.table))
+        return unit(self.table.mix(slots, weights))
 
     def ask_teacher(self, texts: Sequence[str]) -> Array | None:
         """For text in words that the corpus lacks. Slow, and loads the transformer."""
@@ -65,7 +66,7 @@ def distil(
     table *= (sums * targets).sum() / ((sums * sums).sum() + 1e-9)
     table += _ridge(tfidf, targets - tfidf @ table)
     axes = np.linalg.eigh(targets.T @ targets + 1e-3 * table.T @ table)[1][:, ::-1][:, :DIMENSIONS].astype(np.float32)
-    return Semantic(teacher, (table @ axes).astype(np.float16), centre, axes)
+    return Semantic(teacher, Table.of(table @ axes), centre, axes)
 
 
 def _ridge(tfidf: Any, targets: Array) -> Array:
