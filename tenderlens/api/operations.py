@@ -69,7 +69,9 @@ class Operation(msgspec.Struct, frozen=True):
             if csv:
                 return lists.as_csv(answer, self.result)
             result, status = answer if isinstance(answer, tuple) else (answer, self.statuses[0])
-            return Response(msgspec.json.encode(result) if self.result else b"", status, _JSON_HEADERS)
+            # Passed through as a list, it is sent in one piece. Anything else, Granian streams.
+            body = msgspec.json.encode(result) if self.result else b""
+            return Response(body, status, _JSON_HEADERS, direct_passthrough=True)
 
         return respond
 

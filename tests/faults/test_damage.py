@@ -10,7 +10,7 @@ import pytest
 
 from tenderlens.indexer.indexer import Indexer
 from tenderlens.indexer.integrity import damaged_file
-from tenderlens.indexer.manifest import generation_path, read_manifest, write_manifest
+from tenderlens.indexer.manifest import generation_path, manifest_path, read_manifest, write_manifest
 from tenderlens.service import Tenderlens
 from tenderlens.web.app import create_app
 from tests.faults.stock import bodies, check_agreement, stored, titles
@@ -87,6 +87,18 @@ def test_damage_that_leaves_no_trace_is_found_by_the_scrub(stocked, caplog):
     stocked.lens.indexer.scrub()
     assert f"{cards} is missing or damaged" in caplog.text
     check_agreement(stocked)
+
+
+def test_a_deletion_killed_before_its_commit_is_made_again(site):
+    home = site.add(*bodies(titles(random.Random(0), range(60)))).settings.home
+    generation = read_manifest(home).generation
+    commits = [manifest_path(home), *generation_path(home, generation).glob("keywords/meta.json")]
+    before = [path.read_bytes() for path in commits]
+    site.lens.delete("1")
+    for path, content in zip(commits, before, strict=True):
+        path.write_bytes(content)
+    check_agreement(Site(site.settings))
+    assert read_manifest(home).generation == generation
 
 
 def test_a_write_does_not_cover_up_damage(stocked):

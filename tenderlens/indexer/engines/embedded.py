@@ -56,6 +56,7 @@ class TantivyEngine:
     def write(self, stale: Sequence[int] | None, entries: Iterable[Entry]) -> None:
         writer = self._open().writer(_WRITER_BYTES, 1)
         try:
+            writer.garbage_collect_files()  # a commit that was killed leaves files under the names that this one needs
             if stale is None:
                 writer.delete_all_documents()
             elif stale:
