@@ -10,7 +10,7 @@ import numpy as np
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, MAGNITUDES_A_DECADE, NUMBER, PUBLISHED, REGION
 from tenderlens.indexer.models import Probe
-from tenderlens.indexer.models.models import MEANING_SCALE, WEIGHT_SCALE
+from tenderlens.indexer.models.models import MEANING_SCALE, WEIGHT_SCALE, Block
 from tenderlens.indexer.snapshot import Snapshot
 
 
@@ -27,8 +27,11 @@ class Signal(IntEnum):
     BUYER = 6
     REGION = 7
     VALUE = 8
+    AGREEMENT = 9
+    """Closeness in meaning to the best of the other candidates."""
 
 
+_WITNESSES = 5
 _scratch = threading.local()
 
 
@@ -40,17 +43,30 @@ def weighting(weights: Mapping[Signal, float]) -> Array:
 class Candidates:
     """Distinct rows and their signals."""
 
-    def __init__(self, snapshot: Snapshot, rows: Array, probe: Probe | None) -> None:
+    def __init__(self, snapshot: Snapshot, rows: Array, probe: Probe | None, only: Block | None = None) -> None:
+        """With `only`, the other sparse blocks are not read, and score nothing."""
         self.rows = rows
         self.facts = snapshot.catalogue.facts.take(rows, 0)
         self.signals = np.zeros((len(rows), len(Signal)), np.float32)
         self._models = models = snapshot.models
-        if probe and models and snapshot.catalogue.vectors:
-            vectors = snapshot.catalogue.vectors.take(rows)
-            self._slots, self._weights = vectors.slots, vectors.weights
-            self._products = _look_up(probe, models.size, vectors.slots) * vectors.weights
-            self.signals[:, : Signal.MEANING] = self._products @ _block_sums(models.block_widths)
-            self.signals[:, Signal.MEANING] = vectors.meaning.astype(np.float32) @ (probe.meaning / MEANING_SCALE)
+        self._meaning: Array | None = None
+        if probe and models and (vectors := snapshot.catalogue.vectors):
+            if only:
+                columns = models.columns[only]
+                self._slots, self._weights = vectors.slots[rows, columns], vectors.weights[rows, columns]
+            else:
+                columns = slice(None)
+                self._slots, self._weights = vectors.slots.take(rows, 0), vectors.weights.take(rows, 0)
+            self._products = _look_up(probe, models.size, self._slots) * self._weights
+            self._meaning = vectors.meaning.take(rows, 0).astype(np.float32)
+            self.signals[:, : Signal.MEANING] = self._products.dot(_block_sums(models.block_widths)[columns])
+            self.signals[:, Signal.MEANING] = self._meaning.dot(probe.meaning / MEANING_SCALE)
+
+    def add_agreement(self, weights: Array) -> None:
+        """Let the best few by the other signals say what is meant, as in Rocchio's feedback."""
+        if self._meaning is not None:
+            best = self._meaning.take(self.signals.dot(weights).argsort()[-_WITNESSES:], 0)
+            self.signals[:, Signal.AGREEMENT] = self._meaning.dot(_mean_of(len(best)).dot(best))
 
     def add_keywords(self, scores: list[float]) -> None:
         """The engine's scores for the first so many candidates."""
@@ -75,7 +91,7 @@ class Candidates:
 
     def ranked(self, weights: Array) -> tuple[Array, Array]:
         """Places, best first, and their scores. Of equals, the newer comes first, and then the earlier loaded."""
-        scores = np.rint(self.signals @ (weights * 1e5))  # so that rounding noise does not split a tie
+        scores = np.rint(self.signals.dot(weights) * 1e5)  # so that rounding noise does not split a tie
         order = np.lexsort((self.facts[:, NUMBER], -self.facts[:, PUBLISHED], -scores))
         return order, np.maximum(scores.take(order), 0, dtype=np.float64) / 1e5
 
@@ -107,6 +123,11 @@ def _look_up(probe: Probe, size: int, slots: Array) -> Array:
         return dense.take(slots)
     finally:
         dense.put(probe.slots, 0)
+
+
+@cache
+def _mean_of(count: int) -> Array:
+    return np.full(count, 1 / max(count, 1) / MEANING_SCALE**2, np.float32)
 
 
 @cache

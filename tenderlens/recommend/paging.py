@@ -6,6 +6,7 @@ pages never overlap.
 
 import base64
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from sys import maxsize
 from typing import TypeAlias
 
@@ -93,6 +94,7 @@ def _hits(facts: Array, scope: Scope, snapshot: Snapshot, languages: Sequence[st
     return hits
 
 
+@lru_cache(64)
 def cursor_at(offset: int) -> str:
     return base64.urlsafe_b64encode(b"at%07d" % offset).decode()
 

@@ -28,10 +28,10 @@ WINDOW = 40
 ENOUGH = 20
 """With fewer tenders that have every word, the search widens."""
 FEW = 2
-PARTIAL, RELATED = 30, 30
-_SCORED, _EFFORT = 100, 0.6
-CLOSE_IN_MEANING = 0.35
-WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.MEANING: 2, Signal.CATEGORIES: 2})
+PARTIAL, RELATED = 20, 30
+_SCORED, _EFFORT = 80, 0.6
+CLOSE_IN_MEANING = 0.3
+WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.MEANING: 2, Signal.CATEGORIES: 2.5, Signal.AGREEMENT: 1})
 
 
 class Matched(Struct, frozen=True):
@@ -75,8 +75,9 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
         found = found | _widen(keywords, probe, scope.clause, snapshot) | found
 
     scores = list(found.values())
-    candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe)
+    candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe, "categories")
     candidates.add_keywords(scores)
+    candidates.add_agreement(WEIGHTS)
     order, blended = candidates.ranked(WEIGHTS)
     if widened and 0 < complete <= FEW:  # having every word says much when hardly any tender does
         ahead = np.argsort(order >= complete, kind="stable")

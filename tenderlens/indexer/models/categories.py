@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from tenderlens import codes
-from tenderlens.indexer.arrays import Array
+from tenderlens.indexer.arrays import Array, unit
 from tenderlens.indexer.models.classifier import Classifier, Features, fit_classifier
 from tenderlens.tender import Tender
 
@@ -33,6 +33,16 @@ class Categories(Struct, frozen=True):
                 chances[row] *= 1 - _STATED_SHARE
                 chances[row, places[kind[1]]] += _STATED_SHARE
         return self.spread(chances)
+
+    def asked_for(self, slots: Array, weights: Array, meaning: Array) -> Array:
+        """A query's kinds of work, as a unit vector to compare with the roots of a tender's chances.
+
+        A few words leave the classifier unsure, yet they ask for one thing, and how common it is says nothing of which.
+        So the prior is left out and the chances are squared.
+        """
+        scores = self.groups.table.mix(slots, weights * (slots < self.groups.terms)) + meaning.dot(self.groups.dense)
+        odds = np.exp(scores - scores.take(scores.argmax()))
+        return unit(np.sqrt(self.spread(odds * odds)))
 
     def spread(self, chances: Array) -> Array:
         """Groups, then divisions: two such vectors' product is about the chance of being one kind of work."""

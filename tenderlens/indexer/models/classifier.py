@@ -70,10 +70,8 @@ class Classifier(Struct, frozen=True):
 
     def predict(self, features: Features) -> Array:
         """The probability of each label, for each tender."""
-        return self.predict_from(*_inputs(features, self.terms, self.facts), features.meaning)
-
-    def predict_from(self, rows: Array, weights: Array, meaning: Array) -> Array:
-        return softmax(self.table.mix(rows, weights) + meaning @ self.dense + self.bias)
+        evidence = self.table.mix(*_inputs(features, self.terms, self.facts))
+        return softmax(evidence + features.meaning @ self.dense + self.bias)
 
     def scores(self, features: Features) -> Array:
         """What `predict` takes the softmax of. Quick for many tenders, but it needs SciPy."""

@@ -23,6 +23,7 @@ Block: TypeAlias = Literal["terms", "topics", "categories", "suppliers"]
 BLOCKS: tuple[Block, ...] = get_args(Block)
 WEIGHT_SCALE, MEANING_SCALE = 65_535, 127
 _TOPICS, _CATEGORIES, _SUPPLIERS = 6, 10, 8
+_LEAST_KIND = 0.07
 _SHORT_TEXT = 30
 """Words. A longer text says enough in the words that the corpus knows."""
 
@@ -122,9 +123,8 @@ class Models(Struct, frozen=True, dict=True):
         meaning = meaning_of(self.semantic, slots, weights) if taught is None else taught[0]
         if not self.categories or (not len(slots) and taught is None):
             return Probe(slots, weights, meaning)
-        groups = self.categories.groups
-        kinds = _roots(self.categories.spread(groups.predict_from(slots, weights * (slots < groups.terms), meaning)))
-        (likely,) = (kinds > 0.07).nonzero()
+        kinds = self.categories.asked_for(slots, weights, meaning)
+        (likely,) = (kinds > _LEAST_KIND).nonzero()
         slots = np.concatenate([slots, likely + self.slots["categories"].start])
         return Probe(slots, np.concatenate([weights, kinds.take(likely)]), meaning)
 
