@@ -73,8 +73,9 @@ def load(sources: tuple[str, ...], format_: str, home: Path | None, **options: A
     with opened(home) as lens:
         report = lens.load(*sources, **options)
     _explain(report, _say)
-    show(report, format_, list(_counts(report)), [_counts(report)])
-    if report.rejected and not any(count for name, count in _counts(report).items() if name != "rejected"):
+    counts = _counts(report)
+    show(report, format_, list(counts), [counts])
+    if report.rejected and report.rejected == sum(counts.values()):
         raise SourceError(printable(f"No row could be read. The first: {report.rejections[0].cause}."))
 
 

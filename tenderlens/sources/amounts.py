@@ -16,44 +16,47 @@ UNSTATED: Money = (None, "")
 
 COMMON_CODES = "eur|gbp|usd|cad|aud|inr|mxn|chf"
 """Currencies that are known for what they are even in lower case."""
-_SIGNS = {
-    "€": "EUR",
-    "euro": "EUR",
-    "euros": "EUR",
-    "£": "GBP",
-    "₹": "INR",
-    "rs": "INR",
-    "₡": "CRC",
-    "₴": "UAH",
-    "us$": "USD",
-    "$us": "USD",
-    "c$": "CAD",
-    "ca$": "CAD",
-    "$ca": "CAD",
-    "a$": "AUD",
-    "au$": "AUD",
-    "nz$": "NZD",
-    "r$": "BRL",
-    "mx$": "MXN",
-    "zł": "PLN",
-    "$": "",
-    "¥": "",  # a bare $ or ¥ is several countries'
+_SPELT = {
+    "EUR": "€ euro euros",
+    "GBP": "£",
+    "INR": "₹ rs",
+    "CRC": "₡",
+    "UAH": "₴",
+    "USD": "us$ $us",
+    "CAD": "c$ ca$ $ca",
+    "AUD": "a$ au$",
+    "NZD": "nz$",
+    "BRL": "r$",
+    "MXN": "mx$",
+    "PLN": "zł",
+    "CZK": "kč",
+    "ZAR": "r",
+    "": "$ ¥ kr",  # each is several countries'
 }
-_SCALES = {
-    **dict.fromkeys(("k", "thousand", "thousands", "mil", "miles", "milliers"), 3),
-    "lakh": 5,
-    "lakhs": 5,
-    "crore": 7,
-    "crores": 7,
-    **dict.fromkeys(("m", "mn", "million", "millions", "millón", "millones"), 6),
-    **dict.fromkeys(("bn", "billion", "md", "milliard", "milliards"), 9),
+_POWERS = {
+    3: "k thousand thousands mil miles milliers tsd",
+    5: "lakh lakhs lac lacs",
+    6: "m mn mm mln mio million millions millón millones millionen milioni milhões miljoen",
+    7: "cr crore crores",
+    9: "b bn billion md mrd milliard milliards",
 }
-_TAX = re.compile(r"\(?\b(?:HT|TTC|(?:ex|inc)\w*\.? (?:VAT|GST|tax)|(?:sin|con) IVA)\b\)?", re.IGNORECASE)
+_SIGNS = {sign: code for code, signs in _SPELT.items() for sign in signs.split()}
+_SCALES = {word: power for power, words in _POWERS.items() for word in words.split()}
+UNIT_IN_HEADING = rf"[ _](?:(?:in|en)[ _])?(?:{COMMON_CODES}|k?[€£$₹])$|[ _](?:in|en)[ _](?:{'|'.join(_SCALES)})$"
+"""As in `Value in ₹`, `IMPORTE_EUR` and `Cost in lakhs`."""
+_ASIDES = re.compile(
+    r"\(?(?:\b(?:HT|TTC|netto|brutto)|(?:\b(?:ex|inc|plus|sin|con|zzgl)\w*\.?|\+) ?(?:VAT|GST|tax|IVA|MwSt))\b\.?\)?"
+    r"|^(?:up to|about|approx\w*\.?|circa|ca?\.|max\w*\.?|environ|jusqu['’]à|hasta|bis zu|[<~≈])|/-$",
+    re.IGNORECASE,
+)
+_NO_CENTS = re.compile(r"(?<=\d[,.])[-–]+(?![\d–-])")
 _RATE = re.compile(r"\d.*(?:/| per | par | por )\s*[^\W\d]")
 _RANGE = re.compile(r"(?<=[\w€£$])\s*(?:(?<![eE])[-–]| to | à | a )\s*(?=\D{0,4}\d)")
 _PARTS = re.compile(
     r"(?P<before>[^\d.,]*(?:(?<=Rs)\.\s*)?)(?P<number>[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][-+]?\d+)?)(?P<after>\D*)"
 )
+_WORD = re.compile(r"[A-Za-z]{1,2}\$(?<![kKmM]\$)|\$(?:US|CA)\b|[^\W\d]+|[^\w\s().,+−-]")
+_ROUND = re.compile(r"[1-9]\d{0,2},\d00")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = r"(?:{}\d+)?(?:[eE][-+]?\d+)?"
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (r"\.", ","), "comma": (",", ".")}
@@ -71,22 +74,19 @@ def amount(cell: Any, decimal_mark: Callable[[str], DecimalMark]) -> Money:
     whole, _, fraction = written.partition(".")
     if whole.isdecimal() and len(fraction) < 3 and fraction.isdecimal() and len(whole) < 19:
         return float(written), ""
-    if cells.stated(written) is None or written.casefold() == "na" or _RATE.search(written):
-        return None, ""  # a price for each tonne or hour is no total
-    *lower, upper = _RANGE.split(_TAX.sub("", unicodedata.normalize("NFKC", written)).strip())
-    if len(written) > 100 or len(lower) > 1 or not (parts := _PARTS.fullmatch(upper)):
+    if cells.stated(written.strip("€£$ ")) is None or written.casefold() == "na" or _RATE.search(written[:100]):
+        return UNSTATED  # a price for each tonne or hour is no total
+    if len(written) > 100:
         raise ValueError("an amount")
-    number, marks = parts["number"], _marks(parts["number"])
-    if not marks:
+    *lower, upper = _RANGE.split(_plain(written))
+    if len(lower) > 1 or not (parts := _PARTS.fullmatch(upper)):
         raise ValueError("an amount")
-    mark = decimal_mark(number) if _EITHER.fullmatch(number) else marks[0]
-    value = Decimal(re.sub("[,'’ ]", "", number) if mark == "point" else re.sub("[.'’ ]", "", number).replace(",", "."))
-    around = f"{parts['before']} {parts['after']}".replace("−", "-")
-    negative = "-" in parts["before"].replace("−", "-") or ("(" in parts["before"] and ")" in parts["after"])
+    value, before, after = _number(parts["number"], decimal_mark), parts["before"].replace("−", "-"), parts["after"]
+    negative = "-" in before or ("(" in before and ")" in after)
     scale, currencies = 0, [amount(low, decimal_mark)[1] for low in lower]
-    for word in re.findall(r"[A-Za-z]{1,2}\$(?<![kKmM]\$)|\$(?:US|CA)\b|[^\W\d]+|[^\w\s().,+-]", around):
+    for word in _WORD.findall(f"{before} {after}"):
         if word.casefold() in _SCALES:
-            scale = _SCALES[word.casefold()]
+            scale += _SCALES[word.casefold()]  # "mil millones"
         elif (code := _currency(word)) is not None:
             currencies.append(code)
         else:
@@ -107,8 +107,10 @@ def first_stated(*candidates: Money) -> Money:
 
 def evidence(cell: Any) -> DecimalMark | None:
     """The decimal mark that this cell's spelling implies, if it implies one."""
-    parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", cell).strip()[:100]) if isinstance(cell, str) else None
+    parts = _PARTS.fullmatch(_plain(cell.strip()[:100])) if isinstance(cell, str) else None
     marks = _marks(parts["number"]) if parts else []
+    if parts and _ROUND.fullmatch(parts["number"]):  # so that one slip like 12,5 does not turn 150,000 into 150
+        return "point"
     return marks[0] if len(marks) == 1 else None
 
 
@@ -125,9 +127,21 @@ def currency_in(heading: str) -> str:
 
 def scale_in(heading: str) -> int:
     """The power of ten in a heading like `Value (£000s)` or `Montant (k€)`."""
-    note = " ".join(re.findall(r"[(\[](.*?)[)\]]", heading)).casefold()
+    note = " ".join(re.findall(r"[(\[](.*?)[)\]]", heading) + re.findall(UNIT_IN_HEADING, heading, re.I)).casefold()
     words = (word.removesuffix("eur") for word in re.findall(r"[^\W\d]+", note))
     return 3 if "000" in note else max((_SCALES.get(word, 0) for word in words), default=0)
+
+
+def _plain(written: str) -> str:
+    """Without the likes of `about` and `+ VAT`, and with `500,-` as `500,00`."""
+    return _NO_CENTS.sub("00", _ASIDES.sub("", unicodedata.normalize("NFKC", written))).strip()
+
+
+def _number(written: str, decimal_mark: Callable[[str], DecimalMark]) -> Decimal:
+    if not (marks := _marks(written)):
+        raise ValueError("an amount")
+    mark = decimal_mark(written) if _EITHER.fullmatch(written) else marks[0]
+    return Decimal(re.sub(f"[{_MARKS[mark][1]}'’ ]", "", written).replace(",", "."))
 
 
 def _marks(number: str) -> list[DecimalMark]:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -23,15 +23,18 @@ _UNSTATED = {
     *("tbc", "tbd", "tba", "unknown", "not stated", "not specified", "not applicable", "not available", "undisclosed"),
     *("not disclosed", "not provided", "confidential", "to be confirmed", "to be determined", "ongoing", "rolling"),
     *("s/o", "s.o.", "n/d", "n.d.", "n/c", "aucun", "néant", "inconnu", "non précisé", "s/d", "no aplica", "ninguno"),
+    *("k.a.", "keine angabe", "n.v.t.", "open until filled", "until further notice"),
 }
 _STATUS_WORDS: dict[Status, str] = {
     "open": "open active live current published ouvert ouverte actif encours publie abierto abierta activo activa "
-    "vigente publicado publicada enplazo",
+    "vigente publicado publicada enplazo acceptingbids offen aktiv aperta aperto incorso aberta aberto",
     "closed": "closed expired archived evaluation underevaluation ferme fermee clos cloture cloturee expire expiree "
-    "cerrado cerrada vencido vencida enevaluacion",
-    "awarded": "awarded complete completed contracted attribue attribuee adjuge octroye adjudicado adjudicada",
+    "cerrado cerrada vencido vencida enevaluacion pendingaward geschlossen abgelaufen scaduta chiusa "
+    "encerrada gesloten",
+    "awarded": "awarded complete completed contracted attribue attribuee adjuge octroye adjudicado adjudicada "
+    "vergeben aggiudicata homologada gegund",
     "cancelled": "cancelled canceled withdrawn unsuccessful terminated annule annulee infructueux sanssuite retire "
-    "cancelado cancelada anulado anulada desierto desierta",
+    "cancelado cancelada anulado anulada desierto desierta aufgehoben annullata revocata deserta revogada ingetrokken",
     "unknown": "unknown",
 }
 _VERDICT_WORDS: dict[Verdict, str] = {
@@ -80,6 +83,16 @@ def stated(cell: Any) -> str | None:
     return None if words.casefold() in _UNSTATED else words
 
 
+def identifier(cell: Any) -> str:
+    """An id as it was before a spreadsheet had it."""
+    written = text(cell)
+    if written.startswith('="') and written.endswith('"'):  # which keeps its leading zeros
+        return written[2:-1]
+    if "E+" in written and re.fullmatch(r"\d[.,]\d+E\+\d\d", written):
+        raise ValueError("whole: a spreadsheet has rounded it. Format the column as text")
+    return written
+
+
 def key(name: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.replace("#", "no")).casefold()))
@@ -118,6 +131,11 @@ def count(cell: Any) -> int | None:
     if not (match := re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", words)):
         raise ValueError("a count")
     return int(match[1])
+
+
+def greatest_count(written: Iterable[str]) -> int | None:
+    """Of those that are plain numbers."""
+    return max((int(one) for one in written if one.isdecimal() and len(one) < 10), default=None)
 
 
 def status(cell: Any) -> Status | None:

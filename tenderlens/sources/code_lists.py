@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from tenderlens import codes
 from tenderlens.errors import SourceError
-from tenderlens.sources import cells
+from tenderlens.sources import cells, headings
 from tenderlens.sources.fields import SCHEMES
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Broken, Table
@@ -18,14 +18,18 @@ _LABEL = re.compile(r"label|title|name|description|libelle|intitule|nombre|descr
 
 
 def scheme_of(table: Table, options: ReadOptions) -> str | None:
-    """The scheme that a table lists, if it has only codes and labels and its name or headings say whose they are."""
+    """The scheme that a table lists, if it has codes and labels and its name or headings say whose they are."""
     if options.codes:
         return options.codes.upper()
-    named = _SCHEME.search(" ".join([PurePosixPath(table.name).name, *table.header]).lower())
     code, labels = _columns(table)
-    return (
-        named[1].upper() if named and code is not None and len(labels) == sum(map(bool, table.header)) - 1 > 0 else None
-    )
+    if code is None or not labels:
+        return None
+    others = [name for at, name in enumerate(table.header) if name and at != code and at not in labels.values()]
+    if headings.places(others, set()).keys() - {"title", "description"}:
+        return None
+    # Beside columns that we don't know, a heading like `CPV code` may as well be a tender's.
+    named = _SCHEME.search(" ".join([PurePosixPath(table.name).name, *([] if others else table.header)]).lower())
+    return named[1].upper() if named else None
 
 
 def labels(table: Table, scheme: str) -> Iterator[Record]:

@@ -1,53 +1,47 @@
 """Which column holds which field, and so what a table is a table of."""
 
-import re
-import tomllib
 from collections.abc import Callable, Iterable, Sequence
-from difflib import get_close_matches
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from tenderlens.errors import InvalidInputError
-from tenderlens.sources import cells
-from tenderlens.sources.amounts import COMMON_CODES
+from tenderlens.sources import cells, headings
+from tenderlens.sources.headings import TRANSLATED
 from tenderlens.sources.layout import Layout, layouts
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Broken, Row
 
 Kind: TypeAlias = Literal["tenders", "awards", "complaints"]
+Places: TypeAlias = dict[str, list[int]]
+"""The columns of each field, best first."""
 
 LOOKALIKES = ("translations", "lots", "documents", "extra", "awards")
 """Our own structures. Another table's column of the same name may hold something else."""
 COMPUTED = ("keywords", "topics", "sectors", "versions")
 """What the API adds to a tender; ignored, so that an answer or an export can be sent back in."""
-TRANSLATED = re.compile(r"(title|description)_([a-z]{2})")
+_EXPORTED = "stated_status"
+"""The heading by which one of our own exports is known."""
+_CODE_LISTS = ("code", "codigo")
 _PLURALS = ("categories", "regions")
-_ANY_NAME = {"name", "nom", "nombre", "libelle"}
-_TENDER_SIGNS = {"description", "buyer", "published", "deadline", "value", "category", "cpv", "reference"}
 _AWARD_FIELDS = {"supplier", "supplier_id", "award_date", "award_value"}
 _COMPLAINT_FIELDS = {"filed", "upheld", "decided"}
-_BRACKETED = re.compile(rf"\([^)]*\)|\[[^\]]*\]|[ _](?:(?:in|en)[ _])?(?:{COMMON_CODES})$", re.IGNORECASE)
-_LANGUAGE_SUFFIX = re.compile(r"(.+?)[ _.(-]+(en|fr|es|de|it|pt|nl|eng|fra|fre|spa|english|french|spanish)\)?", re.I)
 
 
 class Columns(Struct, frozen=True):
     header: Sequence[str]
-    places: dict[str, list[int]]
-    """The columns of each field, best first."""
+    places: Places
     layout: Layout
 
     @property
     def is_export(self) -> bool:
-        return "stated_status" in self.header
+        return _EXPORTED in self.header
 
     @property
     def lists_awards(self) -> bool:
         """Whether the rows are awards, which describe their tenders only in passing if at all."""
-        published = [cells.key(self.header[at]) for at in self.places.get("published", ())]
-        undated = "deadline" not in self.places and {*published} <= {"date", "fecha"}
+        published = {cells.key(self.header[at]) for at in self.of(["published"])}
+        undated = "deadline" not in self.places and published <= {"date", "fecha"}
         return self.kind == "awards" or (undated and bool({"supplier", "supplier_id"} & self.places.keys()))
 
     @property
@@ -101,7 +95,8 @@ def find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
         if not isinstance(row, Broken):
             names = [cells.text(cell)[:200] for cell in row]
             columns = recognise(names, options)
-            found.append(Header((len(columns.places), sum(map(bool, names))), line, row, names))
+            known = len(columns.places) + any(cells.key(name) in _CODE_LISTS for name in names)
+            found.append(Header((known, sum(map(bool, names))), line, row, names))
             if columns.kind and len(columns.places) > 3:
                 break
     best = max(found, key=lambda header: header.merit)
@@ -127,62 +122,31 @@ def _is_row(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> bool
 def recognise(header: Sequence[str], options: ReadOptions) -> Columns:
     keys = [cells.key(name) for name in header]
     layout = next((known for known in layouts() if {*map(cells.key, known.signature)} <= {*keys}), Layout())
-    chosen: dict[str, list[int]] = {}
+    chosen: Places = {}
     for field, name in options.columns.items():
-        matching = [at for at, key in enumerate(keys) if key == cells.key(name)]
-        if not name or matching:
-            chosen[_field(field)] = sorted(matching, key=lambda at: header[at] != name)[:1] if name else []
-    if layout.name:
-        listed = {field: [names] if isinstance(names, str) else names for field, names in layout.columns.items()}
-        places = {
-            field: [keys.index(key) for key in map(cells.key, names) if key in keys] for field, names in listed.items()
-        }
-    else:
-        places = _by_name(header, chosen) | {name: [header.index(name)] for name in LOOKALIKES if name in header}
-        if "stated_status" in header:  # one of our own exports
-            places = {field: found for field, found in places.items() if header[found[0]] not in _PLURALS}
-            places |= {name: [header.index(name)] for name in _PLURALS if name in header}
-            places["status"] = [header.index("stated_status")]
-    places = {field: found for field, found in (places | chosen).items() if found}
-    return Columns(header, _of_one_kind(places), layout)
+        matching = [at for at, key in enumerate(keys) if name and key == cells.key(name)]
+        if matching or not name:
+            chosen[headings.field_named(field)] = sorted(matching, key=lambda at: header[at] != name)[:1]
+    places = _of_layout(keys, layout) if layout.name else _of_any_table(header, chosen)
+    return Columns(header, _of_one_kind({field: found for field, found in (places | chosen).items() if found}), layout)
 
 
-def check_fields(options: ReadOptions) -> None:
-    for field in map(_field, options.columns):
-        if field not in _vocabulary() and not TRANSLATED.fullmatch(field):
-            close = get_close_matches(field, _vocabulary(), 1)
-            advice = f"Did you mean {close[0]}?" if close else f"The fields are: {', '.join(_vocabulary())}."
-            raise InvalidInputError(f"--map names {field!r}, which is not a field. {advice}")
+def _of_layout(keys: list[str], layout: Layout) -> Places:
+    listed = {field: [names] if isinstance(names, str) else names for field, names in layout.columns.items()}
+    return {field: [keys.index(key) for key in map(cells.key, names) if key in keys] for field, names in listed.items()}
 
 
-def _field(name: str) -> str:
-    return "award_date" if name == "date" else name
+def _of_any_table(header: Sequence[str], chosen: Places) -> Places:
+    taken = {at for found in chosen.values() for at in found}
+    places = headings.places(header, taken) | {name: header.index(name) for name in LOOKALIKES if name in header}
+    if _EXPORTED in header:
+        places = {field: at for field, at in places.items() if header[at] not in _PLURALS}
+        places |= {name: header.index(name) for name in _PLURALS if name in header}
+        places["status"] = header.index(_EXPORTED)
+    return {field: [at] for field, at in places.items()}
 
 
-def _by_name(header: Sequence[str], chosen: dict[str, list[int]]) -> dict[str, list[int]]:
-    # A leading underscore marks an exporter's own column, such as a row number.
-    taken = {at for places in chosen.values() for at in places}
-    free = [(at, name) for at, name in enumerate(header) if not name.startswith("_") and at not in taken]
-    spelt = {cells.key(name) for _, name in free}
-    claims: list[tuple[float, int, str]] = []
-    for at, name in free:
-        suffixed = _LANGUAGE_SUFFIX.fullmatch(name)
-        if suffixed and (field := _headings().get(cells.key(suffixed[1]), ("", 0))[0]) in ("title", "description"):
-            claims.append((0, at, f"{field}_{cells.language(suffixed[2])}"))
-        elif heading := _headings().get(cells.key(name)) or _headings().get(cells.key(_BRACKETED.sub("", name))):
-            is_person = cells.key(name) == "buyername" and spelt & {"buyeremail", "buyerphone", "buyerphonenumber"}
-            claims.append(
-                (1000 if is_person else heading[1] + (cells.key(name) not in _headings()) / 2, at, heading[0])
-            )
-    best: dict[str, int] = {}
-    for _, at, field in sorted(claims):
-        best.setdefault(field, at)
-    if "title" in best and cells.key(header[best["title"]]) in _ANY_NAME and not _TENDER_SIGNS & best.keys():
-        del best["title"]  # a list of suppliers or staff has names too
-    return {field: [at] for field, at in sorted(best.items(), key=lambda pair: pair[1])}
-
-
-def _of_one_kind(places: dict[str, list[int]]) -> dict[str, list[int]]:
+def _of_one_kind(places: Places) -> Places:
     """Without the fields that mean nothing in this kind of table, so that their columns are kept as extra."""
     if "filed" in places and ("tender_id" in places or not {"title", "description"} & places.keys()):
         owner = places.get("tender_id") or places.get("id") or places.get("reference")
@@ -191,19 +155,3 @@ def _of_one_kind(places: dict[str, list[int]]) -> dict[str, list[int]]:
     awarded = bool({"supplier", "supplier_id"} & places.keys())
     idle = _COMPLAINT_FIELDS | (set() if awarded else _AWARD_FIELDS | ({"tender_id"} if "id" in places else set()))
     return {field: at for field, at in places.items() if field not in idle}
-
-
-@cache
-def _vocabulary() -> dict[str, str]:
-    return tomllib.loads((Path(__file__).parent / "columns.toml").read_text("utf-8"))
-
-
-@cache
-def _headings() -> dict[str, tuple[str, int]]:
-    """Each heading's field, and its rank among that field's headings."""
-    return {
-        key: (field, rank)
-        for field, names in _vocabulary().items()
-        for rank, key in enumerate(map(cells.key, [field, *names.split(",")]))
-        if key
-    }

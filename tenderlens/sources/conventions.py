@@ -1,7 +1,8 @@
 """What one cell cannot tell and its column can: whether days come before months, and which mark is the decimal one."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from tenderlens.errors import SourceError
@@ -19,32 +20,34 @@ class _Survey(Generic[T]):
 
     def __init__(self, table: Table, places: list[int], evidence: Callable[[Any], T | None], option: str) -> None:
         self._table, self._places, self._evidence, self.option = table, places, evidence, option
-        self._votes: dict[int, dict[T, list[Any]]] | None = None
 
     def verdict(self, place: int) -> T | None:
         """The column's own, or else the one that all the others agree on."""
-        if self._votes is None:
-            self._votes = self._count()
-        if own := sorted(self._votes[place].items(), key=lambda vote: -vote[1][0]):
-            if len(own) > 1 and own[0][1][0] < _OUTVOTED * own[1][1][0]:
-                both = " and ".join(f"{cell!r} on line {line}" for _, (_, line, cell) in own)
+        counts, firsts = self._votes
+        if own := counts[place].most_common():
+            if len(own) > 1 and own[0][1] < _OUTVOTED * own[1][1]:
+                both = " and ".join(firsts[place, reading] for reading, _ in own)
                 raise SourceError(f"{self.column(place)} mixes two spellings: {both}. {self.option}")
             return own[0][0]
-        others = {reading for votes in self._votes.values() for reading in votes}
+        others = {reading for _, reading in firsts}
         return others.pop() if len(others) == 1 else None
 
     def column(self, place: int) -> str:
         return f"In {self._table.name}, the column {self._table.header[place]!r}"
 
-    def _count(self) -> dict[int, dict[T, list[Any]]]:
-        """For each column and reading, how many cells prove it, and the first one's line and text."""
-        votes: dict[int, dict[T, list[Any]]] = defaultdict(dict)
+    @cached_property
+    def _votes(self) -> tuple[dict[int, Counter[T]], dict[tuple[int, T], str]]:
+        """For each column and reading, how many cells prove it, and which is the first."""
+        counts = {place: Counter[T]() for place in self._places}
+        firsts: dict[tuple[int, T], str] = {}
         for line, row in self._table.rows():
-            if not isinstance(row, Broken):
-                for place in self._places:
-                    if reading := self._evidence(row[place]):
-                        votes[place].setdefault(reading, [0, line, row[place]])[0] += 1
-        return votes
+            if isinstance(row, Broken):
+                continue
+            for place in counts:
+                if reading := self._evidence(row[place]):
+                    counts[place][reading] += 1
+                    firsts.setdefault((place, reading), f"{row[place]!r} on line {line}")
+        return counts, firsts
 
 
 class Conventions:
@@ -56,12 +59,8 @@ class Conventions:
             table, amount_places, amounts.evidence, "Name the decimal mark with --decimal point or --decimal comma."
         )
         self._header = table.header
-        self._decided: dict[str, str] = {}
-
-    @property
-    def decided(self) -> Mapping[str, str]:
+        self.decided: dict[str, str] = {}
         """How each column that was in doubt has been read."""
-        return self._decided
 
     def order(self, place: int, usual: DateOrder | None, written: str) -> DateOrder:
         """The column overrules what is `usual` for its publisher, since a spreadsheet may have respelt it."""
@@ -72,7 +71,7 @@ class Conventions:
                 f"{self._dates.column(place)} has dates like {written!r}, and none shows whether the day or the month "
                 f"comes first. {self._dates.option}"
             )
-        self._decided[self._header[place]] = order
+        self.decided[self._header[place]] = order
         return order
 
     def decimal_mark(self, place: int, written: str) -> DecimalMark:
@@ -83,5 +82,5 @@ class Conventions:
                 f"{self._amounts.column(place)} has amounts like {written!r}, and none shows whether that point marks "
                 f"thousands or decimals. {self._amounts.option}"
             )
-        self._decided[self._header[place]] = f"having a decimal {mark}"
+        self.decided[self._header[place]] = f"having a decimal {mark}"
         return mark

@@ -8,77 +8,20 @@ from typing import Any, TypeAlias
 
 from tenderlens import moments
 from tenderlens.moments import Moment
-from tenderlens.sources import cells
+from tenderlens.sources import cells, date_words
 from tenderlens.sources.options import DateOrder
 
-_MONTHS = {
-    name: number
-    for number, names in enumerate(
-        (
-            "jan january janv janvier ene enero",
-            "feb february fev fevr fevrier febrero",
-            "mar march mars marzo",
-            "apr april avr avril abr abril",
-            "may mai mayo",
-            "jun june juin junio",
-            "jul july juil juillet julio",
-            "aug august aout ago agosto",
-            "sep sept september septembre septiembre set setiembre",
-            "oct october octobre octubre",
-            "nov november novembre noviembre",
-            "dec december decembre dic diciembre",
-        ),
-        1,
-    )
-    for name in names.split()
-}
-_FILLERS = {
-    *("at", "of", "on", "the", "by", "st", "nd", "rd", "th", "t", "le", "a", "er", "de", "del", "el", "las", "hrs"),
-    *("mon", "tue", "tues", "wed", "thu", "thur", "thurs", "fri", "sat", "sun", "horas", "h"),
-    *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
-    *("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
-    *("lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo"),
-}
-_ZONES = {
-    "z": 0,
-    "utc": 0,
-    "gmt": 0,
-    "bst": 1,
-    "wet": 0,
-    "west": 1,
-    "cet": 1,
-    "cest": 2,
-    "eet": 2,
-    "eest": 3,
-    "nst": -3.5,
-    "ndt": -2.5,
-    "ast": -4,
-    "adt": -3,
-    "est": -5,
-    "edt": -4,
-    "cst": -6,
-    "cdt": -5,
-    "hne": -5,
-    "hae": -4,
-    "mst": -7,
-    "mdt": -6,
-    "pst": -8,
-    "pdt": -7,
-    "aest": 10,
-    "aedt": 11,
-    "acst": 9.5,
-    "awst": 8,
-}
 _NEVER_SET = ("0000-00-00", "0001-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "9999-12-31")
 _ISO = re.compile(r"(?:19[5-9]|2[01]\d)\d-\d\d-\d\d(?:[T ](?!24)\d\d:\d\d[\d:.Z+-]*)?")
 _DAY_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)")
-_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)(?![\d:])")
+_NUMERIC = re.compile(r"\D*(?:\d\d?[:h]\d\d[\d:]*\D+)?(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d{1,2})(?:(?::| ?h ?)(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)"
-    r"|h\b|(?= ?[ap]\.? ?m\b))"
-    r" ?(?:(?P<half>[ap])\.? ?m\b\.?)? ?(?:(?:utc|gmt)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?$)?"
+    r"| ?(?:h|uhr|uur)\b|(?= ?[ap]\.? ?m\b))"
+    r" ?(?:(?P<half>[ap])\.? ?m\b\.?)? ?(?:\(?(?:utc|gmt)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\)?$)?"
 )
-_ZONE_NAME = re.compile(r"(?:[a-z]+ (?:standard|daylight)(?: saving)? time )?\(?(?<![a-z])([a-z]{1,4})\)?$")
+_NO_COLON = re.compile(r"^([^:]*\d\d\D*\s\d\d?)(?:\.|(?=\d\d ?hrs))(\d\d)(?!\.?\d)")
+"""A time after its date, as in `10.30 Uhr` and `1500 hrs`."""
 _Ask: TypeAlias = Callable[[str], DateOrder] | None
 _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 
@@ -92,6 +35,7 @@ def moment(cell: Any, order: _Ask, zone: tzinfo | None = None) -> Moment | None:
     try:
         if isinstance(cell, str) and _ISO.fullmatch(cell):
             when = date.fromisoformat(cell) if moments.is_bare(cell) else datetime.fromisoformat(cell)
+            when = _bare_at_midnight(when) if " " in cell else when
         elif (written := cells.stated(cell)) is None or written.startswith(_NEVER_SET) or written.casefold() == "na":
             return None
         elif isinstance(cell, date):
@@ -123,7 +67,7 @@ def order_in(heading: str) -> DateOrder | None:
 
 def evidence(cell: Any) -> DateOrder | None:
     """The order that this cell proves, if it proves one."""
-    if not isinstance(cell, str) or not (found := _NUMERIC.search(cell)):
+    if not isinstance(cell, str) or not (found := _NUMERIC.match(cell)):
         return None
     first, second = int(found[1]), int(found[3])
     return "day-first" if second <= 12 < first else "month-first" if first <= 12 < second else None
@@ -142,41 +86,52 @@ def _written(written: str, order: _Ask) -> date:
     if re.fullmatch(r"1\d{9}(?:\d{3})?|2\d{9}(?:\d{3})?", written):  # seconds or milliseconds since 1970
         instant = datetime.fromtimestamp(int(written[:10]), UTC)
         return instant.date() if instant.time() == time() else instant
-    words = unicodedata.normalize("NFKD", written.casefold()).encode("ascii", "ignore").decode()
-    words = re.sub(r"(?:12(?::00)? ?)?\b(?:noon|midday|midi)\b", "12:00", words)
-    zone = None
-    if (name := _ZONE_NAME.search(words)) and name[1] in _ZONES:
-        zone, words = timezone(timedelta(hours=_ZONES[name[1]])), words[: name.start()].strip()
-    if not (clock := _CLOCK.search(words)):
-        return _day(words, written, order)
-    day = _day(f"{words[: clock.start()]} {words[clock.end() :]}", written, order)
+    words = re.sub(r"(?:12(?:[:.]00)? ?)?\b(?:noon|midday|midi)\b", "12:00", date_words.folded(written))
+    words = _NO_COLON.sub(r"\1:\2", words)
+    clock = _CLOCK.search(words)
+    words = f"{words[: clock.start()]} {words[clock.end() :]}" if clock else words
+    month, zone = _named(words)
+    day = _day(words, month, written, order)
+    return _bare_at_midnight(datetime.combine(day, _time(clock, zone))) if clock else day
+
+
+def _named(words: str) -> tuple[int | None, tzinfo | None]:
+    """The month and the zone, where words name them."""
+    month = zone = None
+    may_be_weekday = True
+    for word in re.findall("[a-z]+", words):
+        if word in date_words.months() and may_be_weekday:
+            month, may_be_weekday = date_words.months()[word], word in date_words.fillers()
+        elif word not in date_words.fillers() and (zone := date_words.zone(word)) is None:
+            raise ValueError(word)
+    return month, zone
+
+
+def _day(words: str, month: int | None, written: str, order: _Ask) -> date:
+    numbers = re.findall(r"\d+", words)
+    if len(numbers) != (2 if month else 3):
+        raise ValueError(written)
+    if len(numbers[0]) == 4:
+        return date(int(numbers[0]), month or int(numbers[1]), int(numbers[-1]))
+    day, year = int(numbers[0]), numbers[-1]
+    if not month:
+        if not _NUMERIC.match(words):
+            raise ValueError(written)
+        month = int(numbers[1])
+        if day != month and min(day, month) <= 12 and _order(written, order) == "month-first":
+            month, day = day, month
+    century = 0 if len(year) != 2 else 2000 if int(year) < 70 else 1900
+    return date(century + int(year), month, day)
+
+
+def _time(clock: re.Match[str], zone: tzinfo | None) -> time:
     hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
     if clock["half"] and hour <= 12:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         zone = timezone(-offset if clock["sign"] == "-" else offset)
-    return datetime.combine(day, time(23, 59, 59) if (hour, minute) == (24, 0) else time(hour, minute, second), zone)
-
-
-def _day(words: str, written: str, order: _Ask) -> date:
-    tokens = [token for token in re.findall(r"\d+|[a-z]+", words) if token not in _FILLERS]
-    numbers = [token for token in tokens if token.isdecimal()]
-    names = [_MONTHS.get(token, 0) for token in tokens if not token.isdecimal()]
-    if len(tokens) != 3 or len(names) > 1:
-        raise ValueError(written)
-    if len(numbers[0]) == 4:
-        year, month, day = numbers[0], names[0] if names else int(numbers[1]), int(numbers[-1])
-    elif names:
-        year, month, day = numbers[1], names[0], int(numbers[0])
-    elif _NUMERIC.search(words):
-        year, month, day = numbers[2], int(numbers[1]), int(numbers[0])
-        if day != month and min(day, month) <= 12 and _order(written, order) == "month-first":
-            month, day = day, month
-    else:
-        raise ValueError(written)
-    century = 0 if len(year) != 2 else 2000 if int(year) < 70 else 1900
-    return date(century + int(year), month, day)
+    return time(23, 59, 59, tzinfo=zone) if (hour, minute) == (24, 0) else time(hour, minute, second, tzinfo=zone)
 
 
 def _order(written: str, order: _Ask) -> DateOrder:
@@ -186,5 +141,5 @@ def _order(written: str, order: _Ask) -> DateOrder:
 
 
 def _bare_at_midnight(when: date) -> date:
-    """Spreadsheets and databases hold a bare date as its midnight."""
+    """Spreadsheets and databases hold a bare date as its midnight, and so write it."""
     return when.date() if isinstance(when, datetime) and when.tzinfo is None and when.time() == time() else when

@@ -11,7 +11,7 @@ import msgspec
 from tenderlens import codes
 from tenderlens.errors import InvalidInputError
 from tenderlens.sources import cells
-from tenderlens.sources.columns import TRANSLATED
+from tenderlens.sources.headings import TRANSLATED
 from tenderlens.tender import Award, Category, Complaint, Document, Lot, Tender, Translation
 
 Fields: TypeAlias = dict[str, Any]
@@ -87,6 +87,10 @@ def tender(fields: Fields) -> Tender:
         own["id"] = sha256(msgspec.json.encode(Tender(id="", **own), order="deterministic")).hexdigest()[:16]
     checked_id(own["id"])
     return Tender(**own)
+
+
+def stated(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if value not in ("", None, (), {})}
 
 
 def award(fields: Fields, tender_id: str | None) -> Award:

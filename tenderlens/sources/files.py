@@ -28,8 +28,9 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE = 2**14
-_REST_OF_LETTER = re.compile(rb"\A(?:[\x80-\xbf].?)+", re.DOTALL)
+_REST_OF_LETTER = re.compile(rb"\A[\x80-\xbf]+")
 _DATA_SUFFIXES = {
     *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".parquet"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz"),
@@ -56,7 +57,7 @@ class File:
 
         # With chunks of one byte, an encoding is judged by whether it fits, and not by how tidy the text looks.
         match = from_bytes(
-            self._sample(), 1, 1, 100, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+            self._sample(), steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
         if match is None:
             raise self._undecodable()
@@ -78,7 +79,9 @@ class File:
         errors = "replace" if self.stated_encoding or encoding == "cp1252" else "strict"
         try:
             with self.open() as stream:
-                yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors, newline="")
+                text = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors, newline="")
+                text._CHUNK_SIZE = BLOCK // 4  # type: ignore[attr-defined]  # each chunk passes through Python
+                yield text
         except UnicodeError as error:
             raise self._undecodable() from error
 
@@ -106,7 +109,8 @@ class File:
         with self.open() as stream:
             while (block := stream.read(_SAMPLE)) and block.isascii():
                 pass
-            return block + b"".join(_REST_OF_LETTER.findall(stream.read(_SAMPLE)))
+            block += b"".join(_REST_OF_LETTER.findall(stream.read(3)))
+        return block + b" " * (len(block) % 2)  # UTF-16 comes in pairs of bytes
 
     def _unpacked(self, stream: Any) -> Any:
         for mark, opener in _COMPRESSIONS.items():

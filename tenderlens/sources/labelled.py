@@ -21,16 +21,8 @@ from tenderlens.sources.table import Broken, Row, Table, of_objects
 MOST_ENTRIES = 500_000
 _TEXT_NAMES = ("text", "texte", "texto", "message", "excerpt", "entry", "content", "description", "title")
 _LABEL_NAMES = (
-    "sectors",
-    "sector",
-    "secteurs",
-    "secteur",
-    "sectores",
-    "labels",
-    "label",
-    "tags",
-    "categories",
-    "category",
+    *("sectors", "sector", "secteurs", "secteur", "sectores"),
+    *("labels", "label", "tags", "categories", "category"),
 )
 _MARKED = {"x", "1", "1.0", "1,0", "true", "t", "yes", "y", "oui", "vrai", "si", "sí", "verdadero", "✓", "✔"}
 _UNMARKED = {"", "0", "0.0", "0,0", "false", "f", "no", "n", "non", "faux", "falso"}
@@ -54,48 +46,56 @@ def read_labelled(
 ) -> LabelledFile:
     """`text` and `labels` name columns, and `separator` stands between labels. Each is worked out if not given."""
     table = _table(File(path, str(path), encoding), ReadOptions(encoding=encoding), [text, labels])
-    rows, remarks = [], []
-    for line, row in table.rows():
-        if isinstance(row, Broken):
-            remarks.append(f"Line {line} was left out: {row.cause}.")
-        else:
-            rows.append(row)
-        if len(rows) > MOST_ENTRIES:
-            raise SourceError(f"{table.name} has over {MOST_ENTRIES:,} entries. Learn from a sample of it.")
-    if not rows:
-        raise SourceError(f"{table.name} has no entries below a header that names a column of text and its labels.")
-    if repeated := [name for name, count in Counter(table.header).items() if name and count > 1]:
-        raise SourceError(f"{table.name} has more than one column named {repeated[0]!r}. Rename one.")
-    columns = {name: [_text(row[at]) for row in rows] for at, name in enumerate(table.header) if name}
+    columns, remarks = _columns(table)
     text = _named(columns, text, _TEXT_NAMES) or max(columns, key=lambda name: sum(map(len, columns[name])))
     texts = columns.pop(text)
-    if not any(letter.isalpha() for one in texts if one.casefold() not in _MARKED for letter in one):
+    if not any(letter.isalpha() for one in texts if not _is_marked(one) for letter in one):
         raise SourceError(f"The column {text} of {table.name} holds no text. Name the right one with --text.")
-    strays = {
-        name: [one for one in values if one.casefold() not in _MARKED | _UNMARKED] for name, values in columns.items()
-    }
-    marks = [name for name in columns if not strays[name] and any(one.casefold() in _MARKED for one in columns[name])]
-    others = {name: values for name, values in columns.items() if strays[name]}
-    labels = _named(columns if labels else others, labels, _LABEL_NAMES)
-    if labels or (not marks and len(others) == 1):
-        labels = labels or next(iter(others))
+    worded = [name for name, column in columns.items() if _strays(column)]
+    sectors = [name for name, column in columns.items() if name not in worded and any(map(_is_marked, column))]
+    labels = _named(columns if labels else worded, labels, _LABEL_NAMES)
+    if labels or (not sectors and len(worded) == 1):
+        labels = labels or worded[0]
         found = _split(columns[labels], separator)
         remarks.append(f"Read the text from {text} and the labels from {labels}.")
-    elif marks:
-        found = [tuple(name for name in marks if columns[name][at].casefold() in _MARKED) for at in range(len(rows))]
-        remarks.append(f"Read the text from {text} and a sector from each of: {', '.join(marks)}.")
-        nearly = [
-            name
-            for name in others
-            if len(strays[name]) * 2 < len(rows) and {*map(str.casefold, others[name])} & _MARKED
-        ]
-        remarks += [f"{name} is not read as a sector, since {strays[name][0][:40]!r} is not a mark." for name in nearly]
+    elif sectors:
+        found = [tuple(name for name in sectors if _is_marked(columns[name][at])) for at in range(len(texts))]
+        remarks.append(f"Read the text from {text} and a sector from each of: {', '.join(sectors)}.")
+        for name in worded:
+            if len(strays := _strays(columns[name])) * 2 < len(texts) and any(map(_is_marked, columns[name])):
+                remarks.append(f"{name} is not read as a sector, since {strays[0][:40]!r} is not a mark.")
     else:
         raise SourceError(
             f"{table.name} has no column of labels, nor columns marked X, 1, true or yes. "
             f"Name one with --labels. Its columns are: {', '.join(name[:60] for name in table.header)}."
         )
     return LabelledFile([Labelled(one, its) for one, its in zip(texts, found, strict=True) if one], remarks)
+
+
+def _columns(table: Table) -> tuple[dict[str, list[str]], list[str]]:
+    """The cells under each heading, and a remark on each row that is left out."""
+    rows, remarks = [], []
+    for count, (line, row) in enumerate(table.rows(), 1):
+        if count > MOST_ENTRIES:
+            raise SourceError(f"{table.name} has over {MOST_ENTRIES:,} entries. Learn from a sample of it.")
+        if isinstance(row, Broken):
+            remarks.append(f"Line {line} was left out: {row.cause}.")
+        else:
+            rows.append(row)
+    if not rows or not any(table.header):
+        raise SourceError(f"{table.name} has no entries below a header that names a column of text and its labels.")
+    if repeated := [name for name, count in Counter(table.header).items() if name and count > 1]:
+        raise SourceError(f"{table.name} has more than one column named {repeated[0]!r}. Rename one.")
+    return {name: [_text(row[at]) for row in rows] for at, name in enumerate(table.header) if name}, remarks
+
+
+def _is_marked(cell: str) -> bool:
+    return cell.casefold() in _MARKED
+
+
+def _strays(column: list[str]) -> list[str]:
+    """The cells that say neither yes nor no."""
+    return [cell for cell in column if not _is_marked(cell) and cell.casefold() not in _UNMARKED]
 
 
 def _table(file: File, options: ReadOptions, given: Sequence[str]) -> Table:

@@ -48,9 +48,9 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
             self.zone()
         except (LookupError, ValueError, OSError):
             raise InvalidInputError(f"{self.timezone!r} is not a time zone. Use a name like Europe/Paris.") from None
-
-        for name in self.mirrors.keys() - publishers().keys() if self.mirrors else ():
-            raise InvalidInputError(f"The mirror {name!r} is of no publisher. They are: {', '.join(publishers())}.")
+        for name in self.mirrors:
+            if name not in publishers():
+                raise InvalidInputError(f"The mirror {name!r} is of no publisher. They are: {', '.join(publishers())}.")
 
     def zone(self) -> ZoneInfo | None:
         return ZoneInfo(self.timezone) if self.timezone else None

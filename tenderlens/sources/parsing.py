@@ -8,13 +8,15 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from tenderlens.sources import amounts, cells, dates, fields
-from tenderlens.sources.columns import LOOKALIKES, TRANSLATED, Columns
+from tenderlens.sources.columns import LOOKALIKES, Columns
 from tenderlens.sources.conventions import Conventions
 from tenderlens.sources.fields import Fields
+from tenderlens.sources.headings import TRANSLATED
 from tenderlens.sources.options import DecimalMark, ReadOptions
 from tenderlens.sources.table import Table
 
-_UNIQUE = {"id", "tender_id", "reference", "title", "description", "url", "value", "award_value"}
+_IDS = ("id", "tender_id")
+_UNIQUE = {*_IDS, "reference", "title", "description", "url", "value", "award_value"}
 """Fields whose cells seldom repeat, so that remembering how they were parsed gains nothing."""
 _CURRENCIES = {"award_value": "award_currency", "value": "currency"}
 _GUARD = re.compile(r"\A'(?=[-=+@\t\r\n])")
@@ -84,6 +86,8 @@ class RowParser:
             return partial(self._amount, decimal_mark, amounts.scale_in(heading), amounts.currency_in(heading))
         if name in LOOKALIKES and not self._is_export:
             return partial(fields.if_ours, name)
+        if name in _IDS and not self._is_export:
+            return cells.identifier
         if name == "regions":
             return lambda cell: tuple(cells.items(cell)) or None
         if name == "status":

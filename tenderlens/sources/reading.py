@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tenderlens.errors import SourceError
 from tenderlens.progress import Progress, silent
-from tenderlens.sources import columns, locations
+from tenderlens.sources import headings, locations
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.publisher import publishers
 from tenderlens.sources.reader import Reader
@@ -37,7 +37,7 @@ def read(location: str, options: ReadOptions, progress: Progress = silent) -> It
 
 def check(location: str, options: ReadOptions) -> None:
     """Refuse at once what cannot be a source, or a field."""
-    columns.check_fields(options)
+    headings.check_fields(options.columns)
     if locations.kind(location) != "path":
         return
     if not location or not _path(location).exists():

@@ -10,14 +10,27 @@ from msgspec import structs
 from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.procurement import AWARD_LISTING, published_id
 from tenderlens.sources import bodies, cells, dates, fields
-from tenderlens.sources.columns import TRANSLATED, Columns
+from tenderlens.sources.columns import Columns
 from tenderlens.sources.fields import Fields
+from tenderlens.sources.headings import TRANSLATED
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.parsing import RowParser
 from tenderlens.sources.table import Broken, Table
 from tenderlens.tender import Record, Remark, Tender, Translation
 
-_TOTALS = {"total", "totals", "grand total", "total général", "total general", "totaux", "subtotal"}
+_TOTALS = {
+    "total",
+    "totals",
+    "grand total",
+    "total général",
+    "total general",
+    "totaux",
+    "subtotal",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+}
 
 
 def records(table: Table, columns: Columns, options: ReadOptions, downloaded: bool = False) -> Iterator[Record]:
@@ -54,6 +67,9 @@ class _Builder:
         self._translated = any(map(TRANSLATED.fullmatch, columns.places))
 
     def records(self, found: Fields) -> list[Record]:
+        label = found.get("id") or found.get("tender_id") or found.get("title") or found.get("reference", "")
+        if len(label) < 16 and label.casefold().rstrip(": ") in _TOTALS and "buyer" not in found:
+            raise InvalidInputError("this is a row of totals")
         if self._kind == "complaints":
             return [fields.complaint(found)]
         if "tender_id" in found and (self._listing or "id" not in found):
@@ -63,10 +79,7 @@ class _Builder:
         awarded = "supplier" in found or "supplier_id" in found
         if self._listing:
             awarded = awarded or "award_value" in found or "award_date" in found  # the supplier may be withheld
-            for own, general in (("award_date", "published"), ("award_value", "value")):
-                if stated := [found[name] for name in (own, general) if name in found]:
-                    found[own], found[general] = stated[0], stated[-1]
-            found["currency"] = found.get("currency") or found.get("award_currency", "")
+            _share_with_award(found)
             if awarded:
                 found["notice_type"] = AWARD_LISTING
         if self._kind == "awards" or (self._listing and awarded and not {"title", "description", "texts"} & {*found}):
@@ -77,9 +90,6 @@ class _Builder:
         return [tender, *(fields.award(one, tender.id) for one in self._winners(found))] if awarded else [tender]
 
     def _tender(self, found: Fields) -> Tender:
-        label = found.get("id") or found.get("title", "")
-        if len(label) < 16 and label.casefold().rstrip(": ") in _TOTALS and "buyer" not in found:
-            raise InvalidInputError("this is a row of totals")
         if "deadline_time" in found and "deadline" in found:
             try:
                 found["deadline"] = dates.at_time(found["deadline"], found["deadline_time"], self._zone)
@@ -97,6 +107,14 @@ class _Builder:
             {name: (cells.stated(part) or "").strip(" ,") for name, part in one.groupdict().items()} for one in packed
         ]
         return [found | dict(one) for one in dict.fromkeys(tuple(one.items()) for one in named)] or [found]
+
+
+def _share_with_award(found: Fields) -> None:
+    """In a list of awards, one date or value stands for both the tender's and the award's."""
+    for own, general in (("award_date", "published"), ("award_value", "value")):
+        if stated := [found[name] for name in (own, general) if name in found]:
+            found[own], found[general] = stated[0], stated[-1]
+    found["currency"] = found.get("currency") or found.get("award_currency", "")
 
 
 def _languages_joined(found: Iterator[Record]) -> Iterator[Record]:

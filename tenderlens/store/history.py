@@ -3,6 +3,7 @@
 import msgspec
 import sqlalchemy as sa
 
+from tenderlens.batches import batched
 from tenderlens.procurement import Procurement
 from tenderlens.store import tables
 from tenderlens.store.database import Database
@@ -25,11 +26,10 @@ _EARLIER, _RELEASES = _kept(tables.earlier), _kept(tables.releases)
 def earlier_states(database: Database, procurements: list[Procurement]) -> dict[int, list[Tender]]:
     """By tender number, oldest first and without the present state. Most tenders have none."""
     present = {notice.number: notice.tender for procurement in procurements for notice in procurement.notices}
-    numbers = list(present)
     found: dict[int, list[Tender]] = {}
     with database.reading() as connection:
-        for first in range(0, len(numbers), _BATCH):
-            batch = {"numbers": numbers[first : first + _BATCH]}
+        for numbers in batched(present, _BATCH):
+            batch = {"numbers": numbers}
             for number, ocid, source, packed in connection.execute(_RELEASES, batch):
                 if len(releases := unpacked(packed)) > 1:
                     from tenderlens.sources import ocds

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import tarfile
 import zipfile
 
 import openpyxl
+from arro3.core import Array, DataType, Table
+from arro3.io import write_parquet
 
 from tests.sources.stores import FIXTURES
 
@@ -22,6 +25,21 @@ def zipped(method=zipfile.ZIP_DEFLATED, **members):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tarred(content):
+    entry = tarfile.TarInfo("day/tenders.csv")
+    entry.size = len(content)
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        archive.addfile(entry, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def parquet(rows):
+    kinds = {str: DataType.string(), float: DataType.float64()}
+    columns = {name: Array(cells, kinds[type(cells[0])]) for name, *cells in zip(*rows, strict=True)}
+    write_parquet(Table.from_pydict(columns), packed := io.BytesIO(), compression="zstd(1)")
     return packed.getvalue()
 
 

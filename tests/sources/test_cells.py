@@ -42,6 +42,15 @@ def never_asked(written):
         (Decimal("1.234"), (1.234, "")),
         (1.234, (1.234, "")),
         (float("nan"), (None, "")),
+        ("€ 50.000,-", (50000, "EUR")),
+        ("2,5 Mio. €", (2500000, "EUR")),
+        ("2 mil millones", (2e9, "")),
+        ("Rs. 12,34,567/-", (1234567, "INR")),
+        ("Rs 45 Lacs", (4500000, "INR")),
+        ("Up to $1.2B", (1.2e9, "")),
+        ("c. £50k + VAT", (50000, "GBP")),
+        ("R 150 000,00", (150000, "ZAR")),
+        ("$ -", (None, "")),
         ("TBC", (None, "")),
         ("31.65/MT", (None, "")),
     ],
@@ -51,7 +60,7 @@ def test_amounts(written, expected):
 
 
 @pytest.mark.parametrize(
-    "written", ["lots", "about 5", "1,23,4", "1.2.3", "inf", "1e999", "#REF!", "2031-03-04", True, "5%"]
+    "written", ["lots", "5 desks", "1,23,4", "1.2.3", "inf", "1e999", "#REF!", "2031-03-04", True, "5%"]
 )
 def test_what_is_no_amount(written):
     with pytest.raises(ValueError, match="an amount"):
@@ -77,7 +86,23 @@ def test_any_grouping_of_an_amount_reads_back(cents, marks, dress):
         ("20310612", "2031-06-12"),
         ("12-Jun-31", "2031-06-12"),
         ("12-Jun-2031 03:00 PM", "2031-06-12T15:00:00"),
-        ("Thursday, June 12th, 2031 at 12 a.m.", "2031-06-12T00:00:00"),
+        ("Thursday, June 12th, 2031 at 12:30 a.m.", "2031-06-12T00:30:00"),
+        ("2031-06-12 00:00:00", "2031-06-12"),
+        ("6/6/2031 12:00:00 AM", "2031-06-06"),
+        ("2031-06-12T00:00:00", "2031-06-12T00:00:00"),
+        ("Do., 3. April 2031 um 10.30 Uhr", "2031-04-03T10:30:00"),
+        ("25 de outubro de 2031 às 09h00", "2031-10-25T09:00:00"),
+        ("25 marzo 2031 ore 12.00", "2031-03-25T12:00:00"),
+        ("25 mrt. 2031 om 12 uur", "2031-03-25T12:00:00"),
+        ("mar. 10 juin 2031 à 12 h 00 (heure de Paris)", "2031-06-10T12:00:00+02:00"),
+        ("April 4, 2031 @ 2pm CT", "2031-04-04T14:00:00-05:00"),
+        ("January 4, 2031 2:00 PM (Eastern Time)", "2031-01-04T14:00:00-05:00"),
+        ("25-Mar-2031 1500 hrs IST", "2031-03-25T15:00:00"),
+        ("25-Mar-2031 2:00 p.m. local time", "2031-03-25T14:00:00"),
+        ("Tue Mar 25 14:00:00 CET 2031", "2031-03-25T14:00:00+01:00"),
+        ("14:00 06.06.31", "2031-06-06T14:00:00"),
+        ("6. 6. 2031", "2031-06-06"),
+        ("Open until filled", None),
         ("12 June 2031, 12 noon", "2031-06-12T12:00:00"),
         ("Thu, 12 Jun 2031 18:00:00 GMT", "2031-06-12T18:00:00+00:00"),
         ("le 1er août 2031 à 14h30", "2031-08-01T14:30:00"),
@@ -99,7 +124,8 @@ def test_dates(written, expected):
 
 
 @pytest.mark.parametrize(
-    "written", ["soon", "June 2031", "2031", "2031-02-30", "13/13/2031", "2031-06-12 14:00 XYZ", "0231-06-12"]
+    "written",
+    ["soon", "June 2031", "5 May June 2031", "2031", "2031-02-30", "13/13/2031", "2031-06-12 14:00 XYZ", "0231-06-12"],
 )
 def test_what_is_no_date(written):
     with pytest.raises(ValueError, match="a date"):

@@ -1,6 +1,6 @@
 import pytest
 
-from tenderlens.sources import columns
+from tenderlens.sources import columns, headings
 from tenderlens.sources.layout import layouts
 from tenderlens.sources.options import ReadOptions
 from tenderlens.store.labels import Labels
@@ -11,7 +11,7 @@ from tests.sources.stores import FIXTURES
 @pytest.mark.parametrize("layout", layouts(), ids=lambda layout: layout.name)
 def test_a_layout_is_known_by_its_signature_and_names_real_fields(layout):
     assert columns.recognise(layout.signature, ReadOptions()).layout == layout
-    columns.check_fields(ReadOptions(columns=dict.fromkeys(layout.columns, "")))
+    headings.check_fields(layout.columns)
 
 
 def test_canadabuys(kept):

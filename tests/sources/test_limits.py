@@ -1,7 +1,6 @@
 """Small files that ask for much. Each is read in a process that could not have a gigabyte and a half."""
 
 import gzip
-import io
 import json
 import resource
 import subprocess
@@ -9,10 +8,8 @@ import sys
 import zipfile
 
 import pytest
-from arro3.core import Array, DataType, Table
-from arro3.io import write_parquet
 
-from tests.sources.savings import CLEAN, HEADER, ROWS, excel, rezipped, zipped
+from tests.sources.savings import CLEAN, HEADER, ROWS, excel, parquet, rezipped, zipped
 from tests.sources.stores import FIXTURES
 
 MB = 2**20
@@ -56,12 +53,6 @@ def open_document(rows, columns, filled=False):
     return rezipped((FIXTURES / "tenders.ods").read_bytes(), "content.xml", "</table:table>", f"{added}</table:table>")
 
 
-def one_text_in_every_parquet_row():
-    titles = Array(["Roof" * (MB // 16)] * 400, DataType.string())
-    write_parquet(Table.from_pydict({"title": titles}), packed := io.BytesIO(), compression="zstd(1)")
-    return packed.getvalue()
-
-
 STRAYS = {
     "xlsx, far down": lambda: excel(A1048576=" "),
     "xlsx, far right": lambda: excel(XFD2="note"),
@@ -81,7 +72,10 @@ TOO_MUCH = {
     "XML": (lambda: huge("<ContractNotice>", "a", "</ContractNotice>"), "too much XML"),
     "an XML text": (lambda: huge("<ContractNotice>", "a", "</ContractNotice>", 100), "a text of over 10 MB"),
     "XML tags": (lambda: huge("<ContractNotice>", "<a/>", "</ContractNotice>", 100), "too much XML"),
-    "a shared text in Parquet": (one_text_in_every_parquet_row, "unpacks to over 1,000 times"),
+    "a shared text in Parquet": (
+        lambda: parquet([["title"], *[["Roof" * (MB // 16)]] * 400]),
+        "unpacks to over 1,000 times",
+    ),
     "repeated cells": (lambda: open_document(999, 900, filled=True), "1,280 MB of memory"),
     "archives that are each small enough": (
         lambda: zipped(**{f"{n}.zip": zipped(**{"t.txt": bytes(30 * MB)}) for n in range(3)}),

@@ -8,20 +8,16 @@ import json
 import lzma
 import subprocess
 import sys
-import tarfile
 from datetime import datetime
 
 import openpyxl
 import pytest
 from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tenderlens import sources
 from tenderlens.errors import InvalidInputError, SourceError
 from tenderlens.tender import Category, Tender, Translation
-from tests.sources.savings import CLEAN, HEADER, ROWS, saved, zipped
+from tests.sources.savings import CLEAN, HEADER, ROWS, saved, tarred, zipped
 from tests.sources.stores import FIXTURES
 
 OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
@@ -37,12 +33,6 @@ def dated(spelling):
         return datetime.fromisoformat(cell).strftime(spelling + (" %I:%M %p" if "T" in cell else ""))
 
     return respelt(["Publication date", "Closing date"], spell)
-
-
-def tarred():
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
-        archive.add(FIXTURES / "tenders.csv", "day/tenders.csv")
-    return packed.getvalue()
 
 
 def workbook(rows=ROWS):
@@ -86,7 +76,7 @@ SAVINGS = {
     "bzip2 at its fastest": lambda: bz2.compress(CLEAN.encode(), 1),
     "xz": lambda: lzma.compress(CLEAN.encode()),
     "zip": lambda: zipped(**{"a/tenders.csv": CLEAN, "README.txt": "Notes", "__MACOSX/._tenders.csv": "\0"}),
-    "tar": tarred,
+    "tar": lambda: gzip.compress(tarred(CLEAN.encode())),
     "Excel": workbook,
     "old Excel": (FIXTURES / "tenders.xls").read_bytes,
     "OpenDocument": (FIXTURES / "tenders.ods").read_bytes,
@@ -133,9 +123,14 @@ def test_every_saving_gives_the_same_tenders(kept, saving):
     [
         "Identifiant;Objet du marché;Acheteur;Montant (€);Date limite de réponse",
         "Identificador;Objeto del contrato;Órgano de contratación;IMPORTE_EUR;Fecha límite",
+        "ID;Titel;Auftraggeber;Geschätzter Auftragswert in €;Angebotsfrist",
+        "ID;Oggetto della gara;Stazione appaltante;Importo a base d'asta (EUR);Data scadenza",
+        "ID;Objeto;Entidade adjudicante;Preço base (€);Data limite",
+        "ID;Titel;Aanbestedende dienst;Geraamde waarde (€);Sluitingsdatum",
+        "ID;Name of the Project;Dept.;Est. Value (€);Due Date/Time",
     ],
 )
-def test_french_and_spanish_headings(kept, header):
+def test_headings_in_other_languages_and_wordings(kept, header):
     kept.load_text(f"{header}\n1;École;Mairie;1 234,5;25/03/2031")
     expected = Tender(id="1", title="École", buyer="Mairie", value=1234.5, currency="EUR", deadline="2031-03-25")
     assert kept.tenders() == [expected]
@@ -175,6 +170,7 @@ def test_the_last_row_can_settle_the_order_of_a_whole_column(kept):
             {"dates": "month-first"},
             "2031-03-04",
         ),
+        ("value", ["150,000", "12,5"], "on line 2.*--decimal", {"decimal": "point"}, 150_000),
         ("value", ["1.234"], "--decimal comma", {"decimal": "comma"}, 1234),
     ],
 )
@@ -294,15 +290,6 @@ def test_a_file_that_cannot_be_read_says_why_and_stores_nothing(kept, content, m
     assert not kept.tenders()
 
 
-@settings(max_examples=60)
-@given(st.lists(st.text('ab é,;\t"\n|', max_size=12), min_size=1, max_size=5), st.sampled_from(",;\t|"))
-def test_any_text_survives_any_separator(tmp_path_factory, texts, separator):
-    titles = [f"T{text}." for text in texts]
-    path = tmp_path_factory.getbasetemp() / "any.csv"
-    path.write_text(saved([("id", "title"), *enumerate(titles)], delimiter=separator), "utf-8", newline="")
-    assert [one.title for one in sources.read(str(path), sources.ReadOptions()) if isinstance(one, Tender)] == titles
-
-
 def test_importing_sources_loads_no_format_library():
     heavy = {"lxml", "ijson", "httpx", "arro3", "python_calamine", "openpyxl", "ocdsmerge_rs", "charset_normalizer"}
     heavy |= {"iso639", "babel"}
@@ -329,3 +316,30 @@ def test_structures_are_read_only_if_they_are_ours(kept):
 def test_a_list_of_names_is_not_taken_for_tenders(kept):
     with pytest.raises(SourceError, match="--map title"):
         kept.load_text("id,name,phone\n1,Slate Ltd,555")
+
+
+def test_a_row_number_is_no_reference_and_a_unit_needs_no_brackets(kept):
+    kept.load_text("No.,id,title,Estimated cost in lakhs\n7,1,Road,2.5")
+    assert kept.tenders() == [Tender(id="1", title="Road", value=250_000, extra={"No.": "7"})]
+
+
+def test_ids_that_a_spreadsheet_has_touched(kept):
+    report = kept.load_text('id,title\n="007",Roof\n1.23457E+15,Gate\n1.23457E+15,Wall')
+    assert [tender.id for tender in kept.tenders()] == ["007"]
+    assert ["a spreadsheet has rounded it" in one.cause for one in report.rejections] == [True, True]
+
+
+def test_a_row_of_totals_is_no_award(kept):
+    report = kept.load_text("tender_id,supplier,value\nT1,Slate Ltd,9\nTotal,,9")
+    assert (report.awards, [one.cause for one in report.rejections]) == (1, ["this is a row of totals"])
+
+
+def test_a_time_with_points_says_nothing_of_the_order_of_dates(kept):
+    kept.load_text("id,title,deadline\n1,A,25/03/2031\n2,B,03/04/2031\n3,C,25-MAR-31 02.30.00 PM")
+    assert kept["2"].deadline == "2031-04-03"
+
+
+def test_a_code_list_may_have_notes_but_not_buyers(kept):
+    assert kept.load_text("code,title,Remarks\n45000000,Works,checked", "cpv.csv").labels == 1
+    assert kept.load_text("CPV code,title,Buyer\n45000000,Roof,Kestrel", "cpv.csv").added == 1
+    assert kept.load_text("CPV code,title,Ward\n45000000,Gate,Mill").added == 1

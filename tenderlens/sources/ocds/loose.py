@@ -3,9 +3,13 @@
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from tenderlens.sources import cells
+from tenderlens.moments import Moment
+from tenderlens.sources import amounts, cells, dates
+from tenderlens.sources.amounts import UNSTATED, Money
 
 Json: TypeAlias = dict[str, Any]
+NAMES = ("name", "name_en", "identifier.legalName", "identifier.legalName_en", "name_fr", "name_es")
+"""Where an organisation's name may be."""
 _PLAIN = (str, int, float, Decimal)
 
 
@@ -45,3 +49,25 @@ def text(node: Json, *paths: str) -> str:
 def words(node: Any, path: str) -> list[str]:
     value = at(node, path)
     return [word for word in (value if isinstance(value, list) else [value]) if isinstance(word, str)]
+
+
+def money(node: Json, *paths: str) -> Money:
+    for path in paths:
+        for name in (f"{path}.amount", f"{path}.amountGross"):
+            cell = at(node, name)
+            value, written = UNSTATED if cell is None else cells.parsed(name, amounts.amount, cell, lambda _: "point")
+            if value is not None:
+                return value, amounts.currency(text(node, f"{path}.currency")) or written
+    return UNSTATED
+
+
+def moment(node: Json, *paths: str) -> Moment | None:
+    stated = (cells.parsed(path, dates.moment, cell, None) for path in paths if (cell := at(node, path)))
+    return next(filter(None, stated), None)
+
+
+def party_of(reference: Json, parties: dict[str, Json]) -> Json:
+    """What a reference to an organisation says, with the details from `parties`."""
+    id = text(reference, "id")
+    details = parties.get(id, {}) if id else {}
+    return details | {name: value for name, value in reference.items() if value}

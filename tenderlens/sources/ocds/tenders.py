@@ -6,17 +6,16 @@ from contextlib import suppress
 from tenderlens import codes, moments
 from tenderlens.errors import InvalidInputError
 from tenderlens.moments import Moment
-from tenderlens.sources import amounts, cells, dates, fields
-from tenderlens.sources.amounts import UNSTATED, Money
-from tenderlens.sources.columns import TRANSLATED
+from tenderlens.sources import amounts, cells, fields
+from tenderlens.sources.amounts import Money
+from tenderlens.sources.headings import TRANSLATED
 from tenderlens.sources.ocds import merging
-from tenderlens.sources.ocds.loose import Json, at, each, text, words
+from tenderlens.sources.ocds.awards import by_supplier, standing_awards
+from tenderlens.sources.ocds.loose import NAMES, Json, each, moment, money, party_of, text, words
 from tenderlens.tender import Award, Category, Document, Lot, Status, Tender
 
 _ITEMS = ("tender.items", "awards.items", "contracts.items")
-_UNDONE = ("cancelled", "unsuccessful", "withdrawn")
 _DOCUMENTS = ("tender.documents", "awards.documents", "contracts.documents", "planning.documents")
-_NAMES = ("name", "name_en", "identifier.legalName", "identifier.legalName_en", "name_fr", "name_es")
 
 
 def latest(ocid: str, source: str, releases: list[Json]) -> tuple[Tender, list[Award]]:
@@ -42,9 +41,9 @@ def _read(ocid: str, source: str, state: Json, releases: list[Json]) -> tuple[Te
     parties = {text(party, "id"): party for party in each(state, "parties")}
     buyer = _buyer(state, parties)
     lots = tuple(map(_lot, each(tender, "lots")))
-    won = _won(state)
-    awards = [award for one in won for award in _awards(ocid, source, one, parties)]
-    value, currency = _money(tender, "value")
+    won = standing_awards(state)
+    awards = [award for one in won for award in by_supplier(ocid, source, one, parties)]
+    value, currency = money(tender, "value")
     if not any("value" in one for release in releases for one in each(release, "tender")):
         value, currency = _other_value(state, lots, won)
     deadlines = [lot.deadline for lot in lots if lot.deadline]
@@ -56,7 +55,7 @@ def _read(ocid: str, source: str, state: Json, releases: list[Json]) -> tuple[Te
         "procurement": ocid,
         **_texts(state, tender),
         "language": cells.language(text(state, "language")),
-        "buyer": text(buyer, *_NAMES),
+        "buyer": text(buyer, *NAMES),
         "buyer_type": next((text(one, "description", "id") for one in each(buyer, "details.classifications")), ""),
         "regions": _regions(state, buyer),
         "method": text(tender, "procurementMethod", "procurementMethodDetails"),
@@ -66,7 +65,7 @@ def _read(ocid: str, source: str, state: Json, releases: list[Json]) -> tuple[Te
         "currency": currency,
         "published": _published(tender, releases),
         "amended": merging.dated(releases[-1]),
-        "deadline": _date(tender, "tenderPeriod.endDate", "expressionOfInterestDeadline")
+        "deadline": moment(tender, "tenderPeriod.endDate", "expressionOfInterestDeadline")
         or max(deadlines, key=moments.end, default=None),
         "status": _status(tender, releases[-1], awards),
         "bids": _bids(state, tender),
@@ -76,7 +75,7 @@ def _read(ocid: str, source: str, state: Json, releases: list[Json]) -> tuple[Te
         "documents": _documents(state),
     }
     fields.gather_texts(found)
-    return fields.tender({name: value for name, value in found.items() if value not in ("", None, ())}), awards
+    return fields.tender(fields.stated(found)), awards
 
 
 def _texts(state: Json, tender: Json) -> dict[str, str]:
@@ -99,14 +98,8 @@ def _buyer(state: Json, parties: dict[str, Json]) -> Json:
     by_role = (
         party for role in ("buyer", "procuringEntity") for party in parties.values() if role in words(party, "roles")
     )
-    named = (_party(one, parties) for one in (*each(state, "buyer", "tender.procuringEntity"), *by_role))
-    return next((party for party in named if text(party, *_NAMES)), {"name": text(state, "buyer")})
-
-
-def _party(reference: Json, parties: dict[str, Json]) -> Json:
-    id = text(reference, "id")
-    details = parties.get(id, {}) if id else {}
-    return details | {name: value for name, value in reference.items() if value}
+    named = (party_of(one, parties) for one in (*each(state, "buyer", "tender.procuringEntity"), *by_role))
+    return next((party for party in named if text(party, *NAMES)), {"name": text(state, "buyer")})
 
 
 def _regions(state: Json, buyer: Json) -> tuple[str, ...]:
@@ -125,71 +118,25 @@ def _categories(owner: Json, *parts: str) -> tuple[Category, ...]:
 
 
 def _lot(lot: Json) -> Lot:
-    value, currency = _money(lot, "value")
-    deadline = _date(lot, "tenderPeriod.endDate")
+    value, currency = money(lot, "value")
+    deadline = moment(lot, "tenderPeriod.endDate")
     return Lot(
         text(lot, "id"), text(lot, "title"), text(lot, "description"), _categories(lot), value, currency, deadline
     )
 
 
-def _won(state: Json) -> list[Json]:
-    """The awards that stand, each filled in from its contracts; and the contracts that have no award."""
-    contracts: dict[str, list[Json]] = {}
-    for contract in each(state, "contracts"):
-        contracts.setdefault(text(contract, "awardID"), []).append(contract)
-    found: list[Json] = []
-    for award in each(state, "awards"):
-        signed = [one for one in contracts.pop(text(award, "id"), []) if text(one, "status") not in _UNDONE]
-        value, currency = _money(award, "value", "totalAwardValue")
-        if value is None:
-            value, currency = amounts.total([_money(contract, "value") for contract in signed])
-        day = text(award, "date", "awardDate") or next((text(one, "dateSigned") for one in signed), "")
-        found.append(award | {"value": {"amount": value, "currency": currency}, "date": day})
-    unawarded = (one for rest in contracts.values() for one in rest)
-    found += [one | {"date": one.get("dateSigned")} for one in unawarded if one.get("suppliers") or not found]
-    standing = [one for one in found if text(one, "status") not in _UNDONE]
-    # An award without an id cannot be merged, so each release that repeats it adds it again.
-    return [one for place, one in enumerate(standing) if text(one, "id") or one not in standing[:place]]
-
-
-def _awards(ocid: str, source: str, award: Json, parties: dict[str, Json]) -> list[Award]:
-    value, currency = _money(award, "value", "valueWithTax")
-    day = _date(award, "date", "datePublished")
-    suppliers = [_party(supplier, parties) for supplier in each(award, "suppliers", "items.suppliers")]
-    named = dict.fromkeys((text(one, "id", "identifier.id"), text(one, *_NAMES)) for one in suppliers)
-    return [
-        Award(tender_id=ocid, source=source, supplier_id=id, supplier=name, date=day, value=value, currency=currency)
-        for id, name in named or ([("", "")] if value is not None or day else [])
-    ]
-
-
 def _other_value(state: Json, lots: tuple[Lot, ...], won: list[Json]) -> Money:
     return amounts.first_stated(
         amounts.total([(lot.value, lot.currency) for lot in lots]),
-        _money(state, "tender.maxValue", "tender.minValue", "tender.budget.value", "planning.budget.amount"),
-        amounts.total([_money(award, "value") for award in won]),
+        money(state, "tender.maxValue", "tender.minValue", "tender.budget.value", "planning.budget.amount"),
+        amounts.total([money(award, "value") for award in won]),
     )
-
-
-def _money(node: Json, *paths: str) -> Money:
-    for path in paths:
-        for name in (f"{path}.amount", f"{path}.amountGross"):
-            cell = at(node, name)
-            value, written = UNSTATED if cell is None else cells.parsed(name, amounts.amount, cell, lambda _: "point")
-            if value is not None:
-                return value, amounts.currency(text(node, f"{path}.currency")) or written
-    return UNSTATED
-
-
-def _date(node: Json, *paths: str) -> Moment | None:
-    stated = (cells.parsed(path, dates.moment, cell, None) for path in paths if (cell := at(node, path)))
-    return next(filter(None, stated), None)
 
 
 def _published(tender: Json, releases: list[Json]) -> Moment | None:
     """The earliest sign of it, since a release is often dated long after, by when it was exported."""
     announced = next((release for release in releases if "tender" in words(release, "tag")), releases[0])
-    signs = (_date(tender, "datePublished"), _date(tender, "tenderPeriod.startDate"), merging.dated(announced))
+    signs = (moment(tender, "datePublished"), moment(tender, "tenderPeriod.startDate"), merging.dated(announced))
     return min(filter(None, signs), key=moments.start, default=None)
 
 
@@ -197,17 +144,12 @@ def _status(tender: Json, release: Json, awards: list[Award]) -> Status | None:
     status, tags = cells.status(text(tender, "status")), words(release, "tag")
     if "tenderCancellation" in tags:
         return "cancelled"
-    if status == "awarded" or (status != "cancelled" and {"award", "contract"} & {*tags}):
-        # A dated award says by itself from when the tender is awarded.
-        today = merging.dated(release) or ""
-        return (
-            None
-            if any(award.date and award.date[:10] <= today[:10] for award in awards)
-            else "awarded"
-            if awards
-            else "closed"
-        )
-    return status
+    if status == "cancelled" or not (status == "awarded" or {"award", "contract"} & {*tags}):
+        return status
+    today = merging.dated(release) or ""
+    if any(award.date and award.date[:10] <= today[:10] for award in awards):
+        return None  # a dated award says by itself from when the tender is awarded
+    return "awarded" if awards else "closed"
 
 
 def _bids(state: Json, tender: Json) -> int | None:
@@ -215,8 +157,8 @@ def _bids(state: Json, tender: Json) -> int | None:
     statistics = [one for one in each(state, "bids.statistics") if text(one, "measure") == "bids"]
     overall = [one for one in statistics if not one.get("relatedLot")] or statistics
     for stated in ([text(one, "value") for one in overall], [text(tender, "numberOfTenderers", "numberOfBids")]):
-        if counts := [int(count) for count in stated if count.isdecimal() and len(count) < 10]:
-            return max(counts)
+        if (count := cells.greatest_count(stated)) is not None:
+            return count
     return len(each(state, "bids.details") or each(tender, "tenderers")) or None
 
 

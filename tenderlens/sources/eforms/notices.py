@@ -1,40 +1,26 @@
-"""The European Union's eForms: one notice a file, in UBL XML."""
+"""A notice as a tender with its awards."""
 
 from collections.abc import Iterator
 from datetime import tzinfo
-from typing import TypeAlias
-
-from lxml import etree
 
 from tenderlens import codes, moments
-from tenderlens.errors import InvalidInputError, SourceError
+from tenderlens.errors import InvalidInputError
 from tenderlens.moments import Moment
 from tenderlens.procurement import CHANGE_NOTICE
 from tenderlens.sources import amounts, cells, dates, fields
 from tenderlens.sources.amounts import UNSTATED, Money
-from tenderlens.sources.files import File, NoTendersError
+from tenderlens.sources.eforms.tree import Element, parse
+from tenderlens.sources.files import File
 from tenderlens.sources.options import ReadOptions
 from tenderlens.tender import Award, Category, Document, Lot, Record, Rejected, Status, Tender
 
-Element: TypeAlias = etree._Element
-
-LARGEST_NOTICE = 2**27
-MOST_MARKUP = 2_000_000
-"""Each tag or attribute takes up to 250 bytes of memory, however few it takes in the file."""
-_NOTICES = ("ContractNotice", "ContractAwardNotice", "PriorInformationNotice")
-_OTHERS = {
-    "BusinessRegistrationInformationNotice": "is an eForms business registration, which is no tender",
-    "TED_EXPORT": "is in the older TED format, which is not read. Convert it to eForms with TED's XML converter",
-    "TED_ESENDERS": "is in the older TED format, which is not read. Convert it to eForms with TED's XML converter",
-    "html": "is a web page, not a file of tenders",
-}
 _EXTENSION = "UBLExtensions/UBLExtension/ExtensionContent/EformsExtension"
 _CHANGED = f"{_EXTENSION}/Changes/ChangedNoticeIdentifier"
 _DEADLINES = ("TenderSubmissionDeadlinePeriod", "ParticipationRequestReceptionPeriod")
 
 
 def records(file: File, options: ReadOptions) -> Iterator[Record]:
-    root = _parse(file)
+    root = parse(file)
     try:
         notice = _Notice(root, options)
         tender = notice.tender()
@@ -44,39 +30,6 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
     else:
         yield tender
         yield from awards
-
-
-def _parse(file: File) -> Element:
-    with file.open() as stream:
-        content = stream.read(LARGEST_NOTICE + 1)
-    if len(content) > LARGEST_NOTICE or content.count(b"<") + content.count(b"=") > MOST_MARKUP:
-        raise SourceError(
-            f"{file.name} is over {LARGEST_NOTICE >> 20} MB or {MOST_MARKUP:,} tags and attributes, "
-            "too much XML for one notice."
-        )
-    if b"<html" in content[:1024].lower():
-        raise NoTendersError(f"{file.name} {_OTHERS['html']}.")
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        encoding=file.stated_encoding or None,
-    )
-    try:
-        root = etree.fromstring(content.lstrip(), parser)
-    except etree.XMLSyntaxError as error:
-        if "XML_PARSE_HUGE" in error.msg:
-            raise SourceError(f"{file.name} has a text of over 10 MB, or is nested more than 256 deep.") from None
-        raise SourceError(f"{file.name} is not well-formed XML, or is cut short: {error.msg}") from None
-    name = etree.QName(root).localname
-    if name not in _NOTICES:
-        raise NoTendersError(f"{file.name} {_OTHERS.get(name, f'is XML of the kind <{name}>, not an eForms notice')}.")
-    if root.getroottree().docinfo.internalDTD is not None:
-        raise NoTendersError(f"{file.name} has a DOCTYPE, which eForms never do. Its entities are not resolved.")
-    for element in root.iter():  # within eForms, local names are unambiguous
-        element.tag = element.tag.rpartition("}")[2]
-    return root
 
 
 class _Notice:
@@ -117,7 +70,7 @@ class _Notice:
             "lots": lots,
             "documents": self._documents(),
         }
-        return fields.tender({name: value for name, value in found.items() if value not in ("", None, (), {})})
+        return fields.tender(fields.stated(found))
 
     def awards(self, tender: Tender) -> list[Award]:
         """One for each winning bid and each of its bidders, however many lot results point at that bid."""
@@ -173,7 +126,7 @@ class _Notice:
         """The most that any lot drew."""
         statistics = (one for result in self._results for one in result.findall("ReceivedSubmissionsStatistics"))
         counts = (_text(one, "StatisticsNumeric") for one in statistics if _text(one, "StatisticsCode") == "tenders")
-        return max((int(count) for count in counts if count.isdecimal() and len(count) < 10), default=None)
+        return cells.greatest_count(counts)
 
     def _regions(self, projects: list[Element], buyer: Element | None) -> tuple[str, ...]:
         addresses = [address for project in projects for address in project.findall("RealizedLocation/Address")]
