@@ -26,7 +26,7 @@ class Site:
     def __init__(self, settings):
         self.settings = settings
         self.lens = Tenderlens(settings)
-        self.client = create_app(self.lens).test_client()
+        self.client = create_app(self.lens, final=True).test_client()
 
     def add(self, *tenders):
         """Each is a title or a body. Those with no id are numbered from "1", in order."""

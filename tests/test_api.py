@@ -2,8 +2,11 @@ import json
 from urllib.parse import quote
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from openapi_spec_validator import validate
 
+from tenderlens.web.app import create_app
 from tests.harness import Site
 
 
@@ -136,3 +139,23 @@ def test_cors_is_off_unless_an_origin_is_listed(example, new_settings):
     assert allowed(listed, "https://portal.example") == "https://portal.example"
     assert allowed(listed, "https://portal.example.other.example") is allowed(example, "https://portal.example") is None
     assert allowed(Site(new_settings(cors_origins=("*",))), "https://any.example") in ("*", "https://any.example")
+
+
+ADDRESSES = ["search", "suggest", "tenders/é 1", "tenders/é 1/similar", "tenders/a/similar", "tenders/%FF", "topics"]
+QUERY_PARTS = ["q=roof", "q=", "q=%C3%A9cole", "q=%FF", "q=é", "q=a+b%", "limit=1", "limit", "x=1", "", "format=csv"]
+
+
+def test_the_shortcut_answers_as_flask_does(site):
+    site.add({"id": "é 1", "title": "Roof of the école"}, {"id": "a/similar", "title": "Roof repairs"})
+    flask, statuses = create_app(site.lens).test_client(), set()
+
+    @settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(st.sampled_from(ADDRESSES), st.lists(st.sampled_from(QUERY_PARTS), max_size=2), st.sampled_from(["", "fr"]))
+    def compare(address, parts, language):
+        asked = {"query_string": "&".join(parts), "headers": {"Accept-Language": language}}
+        short, long = (client.get(f"/api/v1/{address}", **asked) for client in (site.client, flask))
+        assert (short.status, sorted(short.headers), short.data) == (long.status, sorted(long.headers), long.data)
+        statuses.add(short.status_code)
+
+    compare()
+    assert statuses == {200, 400, 404}

@@ -12,6 +12,8 @@ from tenderlens.counters import Counters
 
 BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 """Of the histogram's buckets, in seconds."""
+RULE = "tenderlens.rule"
+"""Where in its environ a request that Flask never saw has its route."""
 UNROUTED = ("other", "other")
 _STATUSES = ("200", "201", "204", "303", "304", "400", "401", "403", "404", "405", "413", "429", "500", "503", "other")
 # A route's columns: one for each bucket and one for the rest, the sum of seconds, then one for each status.
@@ -47,7 +49,8 @@ class Meter:
         began = perf_counter()
 
         def start(status: str, *rest: Any) -> Any:
-            seconds, rule = perf_counter() - began, getattr(environ.get("werkzeug.request"), "url_rule", None)
+            seconds = perf_counter() - began
+            rule = environ.get(RULE) or getattr(environ.get("werkzeug.request"), "url_rule", None)
             route = (environ["REQUEST_METHOD"], rule.rule) if rule is not None else UNROUTED
             row, first = self._row, self._starts.get(route, 0)
             # Python switches threads only at a call or a loop, and so never within one of these additions.

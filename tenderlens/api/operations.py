@@ -19,6 +19,13 @@ from tenderlens.service import Tenderlens
 PREFIX = "/api/v1"
 LARGEST_BODY, LARGEST_ANONYMOUS_BODY = 32 * 2**20, 2**20
 DEEPEST_BODY = 32
+JSON_HEADERS = [
+    ("Content-Type", "application/json"),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Vary", "Accept-Language"),
+]
+FAILURE = "tenderlens.failure"
+"""Where in a request's environ the shortcut leaves what a handler raised, so that it is not run again."""
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
@@ -52,17 +59,25 @@ class Operation(msgspec.Struct, frozen=True):
     statuses: tuple[int, ...]
     media: str
     """The type of what it answers with, if that is not JSON."""
+    direct: bool
+    """Whether it is a public GET whose handler returns a `result` and needs nothing but its `Call`."""
+
+    @property
+    def rule(self) -> str:
+        return self.path.replace("{", "<id:").replace("}", ">")
 
     def view(self, lens: Tenderlens) -> Callable[..., Response]:
         def respond(**path: str) -> Response:
             current = request._get_current_object()  # type: ignore[attr-defined]
+            if failure := current.environ.pop(FAILURE, None):
+                raise failure
             if self.scope:
                 require_key(lens, self.scope)
             parameters = dict(current.args.lists()) if current.query_string else {}
             csv = "format" in parameters and lists.is_list(self.result) and lists.wants_csv(parameters.pop("format"))
             if not self.parameters:
                 parse(Request, parameters)
-            languages = preferred_languages(current.environ.get("HTTP_ACCEPT_LANGUAGE", ""))
+            languages = languages_of(current.environ)
             answer = self.handler(Call(lens, parameters, languages, self._body() if self.body else None), **path)
             if isinstance(answer, Response):
                 return answer
@@ -71,7 +86,7 @@ class Operation(msgspec.Struct, frozen=True):
             result, status = answer if isinstance(answer, tuple) else (answer, self.statuses[0])
             # Passed through as a list, it is sent in one piece. Anything else, Granian streams.
             body = msgspec.json.encode(result) if self.result else b""
-            return Response(body, status, _JSON_HEADERS, direct_passthrough=True)
+            return Response(body, status, JSON_HEADERS, direct_passthrough=True)
 
         return respond
 
@@ -111,10 +126,13 @@ class Operations:
         scope: str = "",
         statuses: tuple[int, ...] = (200,),
         media: str = "",
+        direct: bool = False,
     ) -> Callable[[Handler], Handler]:
         def declare(handler: Handler) -> Handler:
             self._declared.append(
-                Operation(method, self._prefix + path, handler, result, parameters, body, scope, statuses, media)
+                Operation(
+                    method, self._prefix + path, handler, result, parameters, body, scope, statuses, media, direct
+                )
             )
             return handler
 
@@ -123,16 +141,8 @@ class Operations:
     def blueprint(self, lens: Tenderlens) -> Blueprint:
         blueprint = Blueprint(f"api_{self._name}", __name__)
         for one in self._declared:
-            rule = one.path.replace("{", "<id:").replace("}", ">")
-            blueprint.add_url_rule(rule, one.handler.__name__, one.view(lens), methods=[one.method])
+            blueprint.add_url_rule(one.rule, one.handler.__name__, one.view(lens), methods=[one.method])
         return blueprint
-
-
-_JSON_HEADERS = [
-    ("Content-Type", "application/json"),
-    ("X-Content-Type-Options", "nosniff"),
-    ("Vary", "Accept-Language"),
-]
 
 
 def require_key(lens: Tenderlens, scope: str) -> None:
@@ -142,6 +152,10 @@ def require_key(lens: Tenderlens, scope: str) -> None:
         raise Unauthorized(advice, www_authenticate=WWWAuthenticate("bearer"))
     if not key.allows(scope):
         raise Forbidden(f"This needs a key with the scope `{scope}`, and yours has `{key.scope}`.")
+
+
+def languages_of(environ: dict[str, Any]) -> tuple[str, ...]:
+    return preferred_languages(environ.get("HTTP_ACCEPT_LANGUAGE", ""))
 
 
 @lru_cache(256)

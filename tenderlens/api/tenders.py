@@ -23,25 +23,25 @@ TenderBody: TypeAlias = Annotated[
 operations = Operations("tenders")
 
 
-@operations.route("GET", "/search", Page[Hit], parameters=SearchRequest)
+@operations.route("GET", "/search", Page[Hit], parameters=SearchRequest, direct=True)
 def search(call: Call) -> Page[Hit]:
     """Search by words, phrases or a reference. With no query, the newest tenders."""
     return call.lens.search("", call.languages, **call.parameters)
 
 
-@operations.route("GET", "/suggest", Page[Completion], parameters=SuggestRequest)
+@operations.route("GET", "/suggest", Page[Completion], parameters=SuggestRequest, direct=True)
 def suggest(call: Call) -> Page[Completion]:
     """Completions for a search bar."""
     return call.lens.suggest(**call.parameters)
 
 
-@operations.route("GET", "/tenders/{id}", TenderView, parameters=TenderRequest)
+@operations.route("GET", "/tenders/{id}", TenderView, parameters=TenderRequest, direct=True)
 def tender(call: Call, id: str) -> TenderView:
     """One tender, with its keywords, topics, awards and versions."""
     return call.lens.tender(id, call.languages, **call.parameters)
 
 
-@operations.route("GET", "/tenders/{id}/similar", Page[Hit], parameters=SimilarRequest)
+@operations.route("GET", "/tenders/{id}/similar", Page[Hit], parameters=SimilarRequest, direct=True)
 def similar(call: Call, id: str) -> Page[Hit]:
     """The tenders most like this one, each with the reasons why."""
     return call.lens.similar(id, call.languages, **call.parameters)

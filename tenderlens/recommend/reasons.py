@@ -26,8 +26,8 @@ def likeness(candidates: Candidates, weights: Array, probe: Probe | None, snapsh
         strengths = candidates.signals.take(places, 0).tolist()
         found = []
         for words, signals in zip(candidates.shared_words(places, _SHARED_WORDS), strengths, strict=True):
-            found.append([f"shares: {', '.join(words)}"] if words else [])
-            found[-1] += [text for signal, strong, text in phrases if signals[signal] >= strong]
+            reasons = [text for signal, strong, text in phrases if signals[signal] >= strong]
+            found.append([f"shares: {', '.join(words)}", *reasons] if words else reasons)
         if counted[Signal.TOPICS] == 1:
             topics, own = snapshot.models.topics, snapshot.curation().topic_names
             for reasons, topic in zip(found, candidates.shared_topic(places), strict=True):

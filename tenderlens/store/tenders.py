@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 
+from tenderlens.batches import batched
 from tenderlens.errors import NotFoundError
 from tenderlens.procurement import Procurement, Stored, Version, procurements
 from tenderlens.store import tables
@@ -34,6 +34,9 @@ _WHOLE = (
     .outerjoin(tables.awards, _same_tender(tables.awards))
     .outerjoin(tables.complaints, _same_tender(tables.complaints))
 )
+_NUMBERED = _WHOLE.where(tenders.c.number.in_(sa.bindparam("numbers", expanding=True)))
+_LINKED = _WHOLE.where(tenders.c.link == sa.bindparam("link"))
+_BY_ID = sa.select(tenders).where(tenders.c.id == sa.bindparam("id"), _LIVE)
 
 
 class Changes:
@@ -61,9 +64,8 @@ class Changes:
         for place, group in enumerate(groups, 1):
             batch += group
             if len(batch) >= _BATCH or place == len(groups):
-                parts = (batch[first : first + _BATCH] for first in range(0, len(batch), _BATCH))
-                queries = (_WHOLE.where(tenders.c.number.in_(part)) for part in parts)
-                yield _procurements([row for query in queries for row in self._connection.execute(query)])
+                found = (self._connection.execute(_NUMBERED, {"numbers": part}) for part in batched(batch, _BATCH))
+                yield _procurements([row for rows in found for row in rows.all()])
                 batch = []
 
 
@@ -95,10 +97,9 @@ class Tenders:
     def version(self, id: str) -> Version:
         with self.database.reading() as connection:
             row = identify(connection, id)
-            number, link = row.number, row.link
-            linked = _WHOLE.where(tenders.c.link == link if link else tenders.c.number == number)
-            found = _procurements(connection.execute(linked).all())
-        return next(version for one in found for version in one.versions() if version.number == number)
+            rows = connection.execute(_LINKED if row.link else _NUMBERED, {"link": row.link, "numbers": [row.number]})
+            found = _procurements(rows.all())
+        return next(version for one in found for version in one.versions() if version.number == row.number)
 
     def origin(self, id: str) -> tuple[str, str]:
         """The publisher's id for a stored tender, and its source."""
@@ -125,21 +126,23 @@ class Tenders:
 
 def identify(connection: sa.Connection, id: str) -> sa.Row[Any]:
     """The row of `tenders` that has this id and is not deleted."""
-    if "\0" in id or (row := connection.execute(sa.select(tenders).where(tenders.c.id == id, _LIVE)).first()) is None:
+    if "\0" in id or (row := connection.execute(_BY_ID, {"id": id}).first()) is None:
         raise NotFoundError(f"No tender has the id {id!r}.")
     return row
 
 
 def _procurements(rows: Sequence[sa.Row[Any]]) -> list[Procurement]:
+    linked: dict[str | None, list[Stored]] = defaultdict(list)
+    for row in rows:
+        linked[row.link].append(_stored(row))
     found: list[Procurement] = []
-    for link, group in groupby(sorted(rows, key=lambda row: row.link or ""), key=lambda row: row.link):
-        notices = [_stored(row) for row in group]
+    for link, notices in linked.items():
         found += procurements(notices) if link and len(notices) > 1 else [Procurement([one]) for one in notices]
     return sorted(found, key=lambda procurement: procurement.number)
 
 
 def _stored(row: sa.Row[Any]) -> Stored:
-    tender = _TENDER.decode(row.record)
-    if tender.id != row.id:
-        tender = msgspec.structs.replace(tender, id=row.id)
-    return Stored(row.number, tender, _AWARDS.decode(row.awards or b"[]"), _COMPLAINTS.decode(row.complaints or b"[]"))
+    number, id, _, record, awards, complaints = row
+    if (tender := _TENDER.decode(record)).id != id:
+        tender = msgspec.structs.replace(tender, id=id)
+    return Stored(number, tender, _AWARDS.decode(awards or b"[]"), _COMPLAINTS.decode(complaints or b"[]"))

@@ -101,7 +101,7 @@ def _worker_app(settings: Settings, loading: c_bool, counters: Counters) -> Call
 
     children.settle(settings)
     lens = Tenderlens(settings, followed=True)
-    app = create_app(lens, lambda: loading.value, counters)
+    app = create_app(lens, lambda: loading.value, counters, final=True)
     gc.freeze()  # or each full collection walks all of the imported code
     with suppress(TenderlensError):  # requests will say so
         lens.snapshot()  # not frozen, or its files would stay open for good
