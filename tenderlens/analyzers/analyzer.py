@@ -79,11 +79,13 @@ class Analyzer:
 
     def terms(self, words: Sequence[str], language: str) -> list[str]:
         """The likeliest lemma of each word but the stop words, and then the terms of any synonyms."""
-        return self._lemmatised(words, language, self.language(language).main_lemma).split()
+        lemmas = map(self.language(language).main_lemma.__getitem__, words)
+        return [*filter(None, lemmas), *self._synonym_terms(words, language)]
 
     def searchable(self, words: Sequence[str], language: str) -> str:
         """Like `terms`, but with every reading of an ambiguous word, and joined by spaces."""
-        return self._lemmatised(words, language, self.language(language).all_lemmas)
+        readings = map(self.language(language).all_lemmas.__getitem__, words)
+        return " ".join([*readings, *self._synonym_terms(words, language)])
 
     def readings(self, languages: tuple[str, ...]) -> Memo[str]:
         """For a word whose language may be any of these: all of its lemmas and synonym terms, with spaces between."""
@@ -117,11 +119,8 @@ class Analyzer:
             len(form) > 1 and (2 * (form in one.stop_words) or one.knows(form)) for one in self.languages.values()
         )
 
-    def _lemmatised(self, words: Sequence[str], language: str, lemmas: Memo[str]) -> str:
-        text = " ".join(map(lemmas.__getitem__, words))
-        if self.synonyms:
-            text += "".join(f" {synonym.term}" for _, synonym in self.find_synonyms(words, language))
-        return text
+    def _synonym_terms(self, words: Sequence[str], language: str) -> list[str]:
+        return [synonym.term for _, synonym in self.find_synonyms(words, language)] if self.synonyms else []
 
 
 def _with_lots(tender: Tender) -> Translation:

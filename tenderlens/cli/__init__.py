@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from tenderlens.batches import collect_rarely
 from tenderlens.cli import (
     alerts,
     backup,
@@ -42,6 +43,7 @@ for command in (
 
 
 def main() -> None:
+    collect_rarely()
     logging.basicConfig(format="%(message)s")
     try:
         tenderlens(prog_name="tenderlens")

@@ -1,9 +1,9 @@
 """A tender as indexes see it: text to search, tags and measures to filter by, and a card to show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 from msgspec import Struct
 
@@ -34,12 +34,21 @@ class Card(Struct, array_like=True, gc=False):
     """Of the hit's category."""
 
 
+class Gist(Struct, frozen=True, gc=False):
+    """What the models make of a tender, once there are any."""
+
+    keywords: list[str] = []
+    """Its most telling words, the best first."""
+    topics: dict[str, str] = {}
+    """Their names, by id."""
+
+
 class Entry(Struct, kw_only=True, gc=False):
     number: int
     tender: Tender
     passages: list[Passage]
     references: list[str]
-    tags: dict[Tag, dict[str, str | None]]
+    tags: dict[Tag, Mapping[str, str | None]]
     """Keys, each with the spelling to show; or `None` where the key is only implied, as a broader category is."""
     measures: dict[Measure, float]
     procurement: int
@@ -60,10 +69,9 @@ class Entry(Struct, kw_only=True, gc=False):
         return [key if shown is None else f"{key}{SEPARATOR}{shown}" for key, shown in self.tags[facet].items()]
 
 
-def entry(version: Version, passages: list[Passage], keywords: list[str] | None) -> Entry:
-    """`keywords` are the tender's most telling words, the best first, once there are models to tell."""
+def entry(version: Version, passages: list[Passage], gist: Gist) -> Entry:
     tender, timeline, procurement = version.tender, version.timeline, version.procurement
-    twin = _twin(tender, passages[0], keywords, procurement.number)
+    twin = _twin(tender, passages[0], gist.keywords, procurement.number)
     state = [timeline.lapse, timeline.outcome, *([SUPERSEDED] if version.superseded_at != moments.NEVER else [])]
     state += [] if tender.regions else [UNPLACED]
     state += [CODED] if tender.categories else []
@@ -89,11 +97,11 @@ def entry(version: Version, passages: list[Passage], keywords: list[str] | None)
             "buyer": _keyed(tender.buyer),
             "region": _keyed(*tender.regions),
             "method": _keyed(tender.method),
-            "language": _keyed(*(passage.language for passage in passages)),
+            "language": _keyed(*[passage.language for passage in passages]),
             "source": _keyed(tender.source),
             "currency": _keyed(tender.currency),
-            "category": _categories([*tender.categories, *(one for lot in tender.lots for one in lot.categories)]),
-            "topic": {},
+            "category": _categories(*tender.categories, *[one for lot in tender.lots for one in lot.categories]),
+            "topic": gist.topics,
             "state": dict.fromkeys(state),
             "family": dict.fromkeys(family(procurement.number, twin)),
         },
@@ -124,23 +132,24 @@ def reference_key(words: Iterable[str]) -> str:
 
 def _references(tender: Tender) -> list[str]:
     """The id, and the reference up to the end of each of its parts, so that `KT-2031` finds `KT-2031-0417`."""
-    parts = split(tender.reference[:_LONGEST_KEY])
+    parts = list(map(fold, split(tender.reference[:_LONGEST_KEY])))
     # A bare number at the start, often a year, says too little to be looked up.
     starts = list(accumulate(parts))[1 if len(parts) > 1 and parts[0].isdigit() else 0 :]
-    found = {reference_key([start]) for start in starts if not start.isalpha()}
-    return sorted(found | {reference_key(split(tender.id))})
+    return sorted({*filterfalse(str.isalpha, starts), reference_key(split(tender.id))})
 
 
-def _keyed(*values: str) -> dict[str, str | None]:
+@lru_cache(16_384)
+def _keyed(*values: str) -> Mapping[str, str | None]:
     return {key(value): value[:_LONGEST_KEY] for value in values if value}
 
 
-def _categories(categories: list[Category]) -> dict[str, str | None]:
+@lru_cache(16_384)
+def _categories(*categories: Category) -> Mapping[str, str | None]:
     implied = dict.fromkeys(key(code) for one in categories for code in codes.lineage(one.scheme, one.code))
     return implied | {key(one.code): f"{one.code}{SEPARATOR}{one.label}"[:_LONGEST_KEY] for one in categories[::-1]}
 
 
-def _twin(tender: Tender, passage: Passage, keywords: list[str] | None, procurement: int) -> int:
+def _twin(tender: Tender, passage: Passage, keywords: list[str], procurement: int) -> int:
     """Equal for one buyer's tenders that have the same title, numbers and codes aside, and the same gist."""
     title = [word for word in passage.title_words if word.isalpha() and len(word) > 1]
     if not tender.buyer or not (title or passage.opening(1)):

@@ -15,9 +15,9 @@ from tenderlens.indexer import catalogue, wins
 from tenderlens.indexer.catalogue import Catalogue
 from tenderlens.indexer.columns import Appender, appending
 from tenderlens.indexer.engines import open_engine
-from tenderlens.indexer.entry import Entry, entry
-from tenderlens.indexer.manifest import Manifest, Recipe, generation_path
-from tenderlens.indexer.models import Models, storage
+from tenderlens.indexer.entry import Entry, Gist, entry
+from tenderlens.indexer.manifest import ROWS, Manifest, Recipe, generation_path
+from tenderlens.indexer.models import Models, Probe, storage
 from tenderlens.indexer.spaces import Space, SpaceName, fit_spaces
 from tenderlens.procurement import Version
 from tenderlens.progress import Progress
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 _BATCH = 100
 """Few enough that their words stay in the processor's cache from one step to the next."""
-_KEYWORDS = 24
+_GIST = 24
+"""Words."""
 _SPACE_SAMPLE = 15_000
 _TOPIC_SHARE = 0.25
 """A tender is filed under its main topic and any other with this share."""
@@ -71,7 +72,7 @@ class Generation:
     def catalogue(self, manifest: Manifest) -> Catalogue:
         if manifest.sealed and not self.models:
             raise FileNotFoundError(self.folder / "models")
-        return Catalogue(self.folder / "rows", manifest.sizes, manifest.sealed, self.models, self.engine.numbers)
+        return Catalogue(self.folder / ROWS, manifest.sizes, manifest.sealed, self.models, self.engine.numbers)
 
     @cached_property
     def neighbours(self) -> "dict[SpaceName, Neighbours]":
@@ -99,10 +100,11 @@ class Generation:
                 done += len(batch)
                 progress("Indexing", done, len(changes.numbers))
 
-        with appending(self.folder / "rows", manifest.sizes) as columns:
+        with appending(self.folder / ROWS, manifest.sizes) as columns:
             columns.append("dead", rows[rows >= 0].astype(np.int64))
             # Even a tender without a row may be in the engine, if a crash came between its commit and the manifest's.
-            self.engine.write(changes.numbers if manifest.position else None, entries(columns))
+            stale = changes.numbers if manifest.position else None
+            self.engine.write(stale, entries(columns), lasting=bool(self.models) and not manifest.trained)
         return structs.replace(
             manifest,
             position=changes.position,
@@ -126,20 +128,23 @@ class Generation:
                 progress("Indexing vectors", done, len(spaces))
                 neighbours.build(space, rows.vectors, self.folder / "spaces" / f"{name}.faiss")
             storage.sync(self.folder / "spaces")
-        with appending(self.folder / "rows", manifest.sizes) as columns:
+        with appending(self.folder / ROWS, manifest.sizes) as columns:
             rows.seal(columns)
         return structs.replace(manifest, sizes=columns.sizes, trained=True, sealed=rows.count, changes=0)
 
     def _catalogued(self, versions: list[Version], columns: Appender) -> list[Entry]:
         models, read = self.models, [(one.tender, self.analyzer.passages(one.tender)) for one in versions]
-        vectors, batch = models.encode(read, self.analyzer) if models else None, []
-        for row, (version, (_, passages)) in enumerate(zip(versions, read, strict=True)):
-            probe = vectors.probe(row) if vectors else None
-            batch.append(entry(version, passages, models.keywords(probe, _KEYWORDS) if models and probe else None))
-            if models and probe:
-                shares = models.mixture(probe)
-                filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
-                batch[-1].tags["topic"] = {models.topics.ids[topic]: models.topics.names[topic] for topic in filed}
+        vectors = models.encode(read, self.analyzer) if models else None
+        batch = [
+            entry(version, passages, _gist(models, vectors.probe(row)) if models and vectors else Gist())
+            for row, (version, (_, passages)) in enumerate(zip(versions, read, strict=True))
+        ]
         wins.append(columns, versions)
         catalogue.append(columns, batch, vectors)
         return batch
+
+
+def _gist(models: Models, probe: Probe) -> Gist:
+    shares = models.mixture(probe)
+    filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
+    return Gist(models.keywords(probe, _GIST), {models.topics.ids[at]: models.topics.names[at] for at in filed})

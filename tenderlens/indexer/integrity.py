@@ -11,9 +11,8 @@ from pathlib import Path
 import msgspec
 from isal.isal_zlib import crc32
 
-from tenderlens.indexer.manifest import Manifest
+from tenderlens.indexer.manifest import KEYWORDS, ROWS, Manifest
 
-_KEYWORDS, _ROWS = "keywords", "rows"
 _SEGMENT_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 _BLOCK = 2**20
 
@@ -37,9 +36,9 @@ class _Footer(msgspec.Struct):
 
 def summed(folder: Path, manifest: Manifest) -> Manifest:
     """The manifest with its checksums brought up to date. Only new bytes are read."""
-    lengths = {f"{_ROWS}/{name}": size for name, size in manifest.sizes.items()}
+    lengths = {f"{ROWS}/{name}": size for name, size in manifest.sizes.items()}
     if not manifest.sums:  # a generation's first commit, before which its other files were written
-        parts = (part for part in folder.iterdir() if part.name not in (_KEYWORDS, _ROWS))
+        parts = (part for part in folder.iterdir() if part.name not in (KEYWORDS, ROWS))
         files = (file for part in parts for file in (part, *part.rglob("*")) if file.is_file())
         lengths |= {file.relative_to(folder).as_posix(): file.stat().st_size for file in files}
     sums = dict(manifest.sums)
@@ -61,7 +60,7 @@ def damaged_file(folder: Path, manifest: Manifest, embedded: bool, sound_at: int
             stat = (path := folder / name).stat()
             if stat.st_size < length or (stat.st_mtime_ns > sound_at and _sum(path, length) != expected):
                 return path
-        for path in _segment_files(path := folder / _KEYWORDS) if embedded else ():  # noqa: B020
+        for path in _segment_files(path := folder / KEYWORDS) if embedded else ():  # noqa: B020
             stat = path.stat()
             if not stat.st_size or (stat.st_mtime_ns > sound_at and not _matches_its_footer(path, stat.st_size)):
                 return path

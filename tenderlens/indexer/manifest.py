@@ -7,6 +7,8 @@ import msgspec
 
 FORMAT = 6
 """Of derived files only. Raise it when they or the analyzers change, and every home rebuilds them."""
+KEYWORDS, ROWS = "keywords", "rows"
+"""The folders of a generation that change after it is built."""
 
 
 class Recipe(msgspec.Struct, frozen=True):

@@ -13,7 +13,7 @@ from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import TWIN
 from tenderlens.indexer.engines import Matches
 from tenderlens.indexer.generation import DamagedIndexError, Generation
-from tenderlens.indexer.manifest import Manifest, manifest_path, read_manifest
+from tenderlens.indexer.manifest import ROWS, Manifest, manifest_path, read_manifest
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.neighbours import Selection
 from tenderlens.indexer.spaces import SpaceName
@@ -33,7 +33,7 @@ class Snapshot:
         self.generation, self.manifest = generation, manifest
         self.analyzer, self.engine, self.models = generation.analyzer, generation.engine, generation.models
         self.catalogue = rows = generation.catalogue(manifest)
-        self.awards = Awards(generation.folder / "rows", manifest.sizes, rows)
+        self.awards = Awards(generation.folder / ROWS, manifest.sizes, rows)
         self.spaces = generation.neighbours
         self.languages = manifest.languages or ("",)
         self.engine.refresh()

@@ -8,6 +8,7 @@ import time
 from multiprocessing.process import BaseProcess
 
 from tenderlens import store
+from tenderlens.batches import collect_rarely
 from tenderlens.errors import TenderlensError
 from tenderlens.indexer.indexer import Indexer
 from tenderlens.service import children
@@ -103,6 +104,7 @@ class Follower(threading.Thread):
 
 def _retrain(settings: Settings) -> None:
     children.settle(settings)
+    collect_rarely()
     os.nice(10)  # so it must leave the following to the server, which would otherwise wait for it
     began = time.monotonic()
     try:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tenderlens.analyzers import Analyzer
 from tenderlens.indexer.engines.base import Engine, Keywords, Matches, Word
+from tenderlens.indexer.manifest import KEYWORDS
 from tenderlens.settings import Settings
 
 __all__ = ["Engine", "Keywords", "Matches", "Word", "open_engine"]
@@ -17,4 +18,4 @@ def open_engine(settings: Settings, analyzer: Analyzer, generation: Path) -> Eng
         return ClusterEngine(settings, analyzer, generation.name)
     from tenderlens.indexer.engines.embedded import TantivyEngine
 
-    return TantivyEngine(generation / "keywords", analyzer)
+    return TantivyEngine(generation / KEYWORDS, analyzer)

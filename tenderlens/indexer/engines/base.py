@@ -68,8 +68,11 @@ class Engine(Protocol):
 
     def drop(self) -> None: ...
 
-    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry]) -> None:
-        """Remove the stale numbers (`None` for all), add the entries, and return once that is durable."""
+    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry], lasting: bool) -> None:
+        """Remove the stale numbers (`None` for all), add the entries, and return once that is durable.
+
+        `lasting` says that searches will read this for long, so that their speed matters more than the write's.
+        """
 
     def refresh(self) -> None:
         """Read what has been written so far. Called before the first search."""

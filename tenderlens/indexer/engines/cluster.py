@@ -65,7 +65,7 @@ class ClusterEngine:
         with suppress(MissingIndexError):
             self._request("DELETE", f"/{self._index}", seconds=WRITE_SECONDS)
 
-    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry]) -> None:
+    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry], lasting: bool) -> None:
         self.count()  # fails at once if the cluster is down, or has lost the index, which `_bulk` would make anew
         if stale is None:
             self._make_visible()

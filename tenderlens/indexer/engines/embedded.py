@@ -28,8 +28,8 @@ from tenderlens.indexer.engines.base import (
 from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
 
-# One thread with plenty of room writes few segments, and a search pays for each segment.
-_WRITER_BYTES = 768 * 2**20
+# One thread with plenty of room writes few segments, and a search pays for each. With less, little is left to commit.
+_LASTING_BYTES, _PASSING_BYTES = 768 * 2**20, 64 * 2**20
 _COMPLETED_WORDS = 12
 Parts = list[tuple[Occur, Query]]
 
@@ -53,8 +53,8 @@ class TantivyEngine:
     def drop(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry]) -> None:
-        writer = self._open().writer(_WRITER_BYTES, 1)
+    def write(self, stale: Sequence[int] | None, entries: Iterable[Entry], lasting: bool) -> None:
+        writer = self._open().writer(_LASTING_BYTES if lasting else _PASSING_BYTES, 1)
         try:
             writer.garbage_collect_files()  # a commit that was killed leaves files under the names that this one needs
             if stale is None:
