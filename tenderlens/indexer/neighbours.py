@@ -21,6 +21,7 @@ _TRAINING_POINTS_A_LIST = 40
 _SCANNED_A_ROOT, _SCANNED_SHARE = 10, 0.04
 """A search scans this many times the square root of the number of tenders, or this share if that is more."""
 _CHUNK = 20_000
+_MOST_ROWS = 2**28
 _THINNED_UP_TO = 200_000
 """Beyond this, sorting the rows after each write costs more than searching again when twins are met."""
 
@@ -38,9 +39,10 @@ class Selection:
         """The last two rows of each set of twins, lest they crowd out the rest. One of the two may be the seed."""
         if self._thinned is None and self.count <= _THINNED_UP_TO:
             rows = np.flatnonzero(self.allowed)
-            rows = rows[np.argsort(twins[rows], kind="stable")]
+            # One sort of both in one number is ten times faster than a stable `argsort`.
+            keys, rows = np.divmod(np.sort(twins[rows] * _MOST_ROWS + rows), _MOST_ROWS)
             allowed = self.allowed.copy()
-            allowed[rows[:-2][twins[rows[:-2]] == twins[rows[2:]]]] = False
+            allowed[rows[:-2][keys[:-2] == keys[2:]]] = False
             self._thinned = Selection(allowed)
         return self._thinned or self
 

@@ -24,13 +24,12 @@ def suggest(request: SuggestRequest, snapshot: Snapshot, now: int) -> Page[Compl
         numbers = snapshot.engine.titles_starting(typed, clause, _TITLES)
     stop_words = frozenset().union(*(snapshot.analyzer.language(code).stop_words for code in snapshot.languages))
     rows = snapshot.catalogue.rows(numbers)
+    cards = map(snapshot.catalogue.card, snapshot.catalogue.facts[rows[rows >= 0]].tolist())
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    for facts in snapshot.catalogue.facts[rows[rows >= 0]].tolist():
-        card = snapshot.catalogue.card(facts)
-        titles = (split(clean(title)) for title in (card.hit.title, *card.titles.values()))
-        for text in {text for title in titles for text in _completions(typed, title, stop_words)}:
-            counts[folded := fold(text)] += 1
+    for titles, tenders in Counter((card.hit.title, *card.titles.values()) for card in cards).items():
+        for text in {text for title in titles for text in _completions(typed, split(clean(title)), stop_words)}:
+            counts[folded := fold(text)] += tenders
             spellings[folded] = max(text, spellings.get(folded, ""))  # accented letters sort last
     best = sorted(counts, key=lambda folded: (-counts[folded], folded))[: request.limit]
     results = [Completion(spellings[one], spellings[one], round(counts[one] / len(numbers), 5)) for one in best]
@@ -39,10 +38,8 @@ def suggest(request: SuggestRequest, snapshot: Snapshot, now: int) -> Page[Compl
 
 def _completions(typed: list[str], title: list[str], stop_words: frozenset[str]) -> Iterator[str]:
     """What was typed with its last word finished, and that again with the title's next word."""
-    forms, begun = [fold(word) for word in title], fold(typed[-1])
-    written = dict(zip(forms, title, strict=True))
-    already = {fold(word) for word in typed[:-1]}
-    before = [written.get(fold(word), word) for word in typed[:-1]]
+    forms, (*already, begun) = list(map(fold, title)), map(fold, typed)
+    before = [title[forms.index(form)] if form in forms else word for word, form in zip(typed, already, strict=False)]
     for place, form in enumerate(forms):
         if form.startswith(begun):
             ahead = range(place + 1, min(place + 2 + _LONGEST_BRIDGE, len(forms)))
