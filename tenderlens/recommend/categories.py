@@ -124,6 +124,15 @@ class Chances:
             yield code
 
 
+def highest_chance_beside(division: Category, advice: Mapping[str, float]) -> float:
+    """The most that `Chances` can give any other division on this advice, which is with every vote."""
+    advised: dict[Category, float] = defaultdict(float)
+    for group, chance in advice.items():
+        advised[path(*scheme_and_code(group))[0]] += chance
+    advised[division] = 0
+    return _VOTE_SHARE + (1 - _VOTE_SHARE) * max(advised.values())
+
+
 def explained(code: Category, label: str, chances: Chances, poll: Poll) -> Suggestion:
     words, voters = poll.evidence(code)
     reasons = [f"words: {', '.join(words)}"] if words else []

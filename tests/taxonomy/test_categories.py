@@ -1,9 +1,13 @@
 import json
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tenderlens.taxonomy.hierarchy import at_depth
+from tenderlens.recommend.categories import Chances, highest_chance_beside
+from tenderlens.taxonomy.hierarchy import at_depth, path
 from tests.harness import Site, ids, run
 
 TRADES = {
@@ -58,6 +62,18 @@ def test_a_wrong_code_is_found_and_does_not_vouch_for_itself(coded):
     ]
     assert ids(coded.get("/tenders/a%2Fwrong/categories"))[0] == "55524000"
     assert not coded.get("/miscoded", category="90000000")["results"]
+
+
+@given(
+    st.dictionaries(st.sampled_from(["45200000", "45300000", "55500000", "90900000"]), st.floats(0, 0.25), min_size=1),
+    st.dictionaries(st.sampled_from([code for code, _ in TRADES]), st.floats(0, 100)),
+)
+def test_no_vote_lifts_a_division_past_the_bound_by_which_tenders_are_cleared(advice, votes):
+    advice, own = {f"CPV {group}": chance for group, chance in advice.items()}, path("CPV", "90000000")[0]
+    poll = SimpleNamespace(familiarity=1, votes=lambda: {path("CPV", code): vote for code, vote in votes.items()})
+    chances = Chances(poll, advice).of
+    others = [chance for code, chance in chances.items() if path("CPV", code.code) == (code,) and code != own]
+    assert max(others, default=0) <= highest_chance_beside(own, advice) + 1e-9
 
 
 def test_with_few_categories_or_none(site):
