@@ -32,6 +32,11 @@ def test_a_failure_is_one_message(example):
         assert message in done.stderr
 
 
+def test_a_search_of_an_empty_home_says_so(site):
+    assert f"No tenders are loaded in {site.settings.home}" in run(site.settings, "search", "roof").stderr
+    assert "loaded" not in run(site.add("Road salt").settings, "search", "roof", "--buyer", "Nobody").stderr
+
+
 def test_export_is_what_the_api_shows_and_is_safe_to_open(site):
     site.add({"title": "=HYPERLINK(1)", "value": 5}, "Red \x1b[31m [bold]paint")
     assert json.loads(run(site.settings, "export").stdout) == [site.get("/tenders/1"), site.get("/tenders/2")]

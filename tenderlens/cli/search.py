@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tenderlens.cli.options import format_option, home_option, opened, request_options
-from tenderlens.cli.output import show
+from tenderlens.cli.output import say, show
 from tenderlens.requests import SearchRequest, SimilarRequest
 
 
@@ -19,6 +19,8 @@ def search(query: tuple[str, ...], format_: str, home: Path | None, **parameters
     """Search by words, phrases or a reference."""
     with opened(home) as lens:
         page = lens.search(" ".join(query), **parameters)
+        if not page.total and not lens.tenders.count():
+            say(f"No tenders are loaded in {lens.settings.home}. Try `tenderlens load example`, or another --home.")
     show(page, format_, ["id", "title", "buyer", "published", "status", "score"])
 
 

@@ -4,7 +4,9 @@ import json
 import re
 import shutil
 import sys
+from pathlib import Path
 
+import platformdirs
 import pytest
 import yaml
 from msgspec import structs
@@ -69,6 +71,20 @@ def test_the_readme(desk, text):
     printed = desk.run(text)
     assert "Café roof repairs" in printed
     assert '"searchable":412'  # the example's 406, and three from each source in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux" or sys.prefix == sys.base_prefix, reason="It is for a venv on Linux.")
+@runs("cli: source")
+def test_commands_beside_the_demo(desk, text):
+    (desk.folder / ".venv").symlink_to(sys.prefix)
+    demo = "unset TENDERLENS_HOME XDG_CACHE_HOME; tenderlens serve example\n"
+    shutil.copytree(platformdirs.user_cache_path("tenderlens"), desk.folder / ".cache/tenderlens", ignore=_folders)
+    assert "same buyer" in desk.run(demo + text, HOME=str(desk.folder))
+
+
+def _folders(folder, names):
+    """The cached dictionaries are worth copying, and a developer's own demo is not."""
+    return [name for name in names if Path(folder, name).is_dir()]
 
 
 @runs("loading: tenderlens load notices")
