@@ -9,6 +9,8 @@ from tenderlens import moments
 from tenderlens.alerts.wording import details, link_to, one_line
 from tenderlens.results import Hit
 
+_FIRST, _LAST = moments.start("0001-01-02"), moments.end("9999-12-31")
+
 
 def calendar(profile: str, tenders: Mapping[int, Hit], site: str, now: int) -> bytes:
     """`tenders` are the latest versions, by the number that was saved: an amendment moves its event, and adds none."""
@@ -32,4 +34,5 @@ def calendar(profile: str, tenders: Mapping[int, Hit], site: str, now: int) -> b
 
 
 def _instant(seconds: int) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
+    """A deadline on the last day of the year 9999, which stands for "never", may lie beyond it in UTC."""
+    return datetime.fromtimestamp(min(max(seconds, _FIRST), _LAST), UTC)

@@ -49,7 +49,8 @@ class Lookout:
     """Runs saved searches over the tenders that have changed, or over all of them for a first look."""
 
     def __init__(self, market: Market, saves: Saves, changed: Sequence[int] | None, now: int) -> None:
-        self._market, self._saves, self._changed, self._now = market, saves, changed, now
+        self.changed, self.position = changed, market.snapshot.manifest.position
+        self._market, self._saves, self._now = market, saves, now
         self._catalogue, self._found = market.catalogue, moments.at(now)
         self._search = lru_cache(4_096)(self._matches)
         self._hit = lru_cache(8_192)(lambda row: market.hit(row, now))
@@ -85,14 +86,14 @@ class Lookout:
     @cached_property
     def _latest(self) -> dict[int, int]:
         """The row of each changed procurement's latest version."""
-        rows = self._market.live_rows(tuple(self._changed or ()))
+        rows = self._market.live_rows(tuple(self.changed or ()))
         current = self._market.snapshot.selection(scope_of(SearchRequest(), self._market.snapshot, self._now).clause)
         rows = rows[current.allowed[rows]]
         return dict(zip(self._catalogue.facts[rows, PROCUREMENT].tolist(), rows.tolist(), strict=True))
 
     @cached_property
     def _parts(self) -> list[Clause]:
-        if self._changed is None:
+        if self.changed is None:
             return [EVERYTHING]
         numbers = np.sort(self._catalogue.facts[list(self._latest.values()), NUMBER]).tolist()
         return [Among(tuple(some)) for some in batched(numbers, _AT_ONCE)]
@@ -111,7 +112,7 @@ class Lookout:
         request, found = parse(FeedRequest, parameters), list[tuple[int, list[str]]]()
         for part in self._parts if self._catalogue.count else ():
             tier = strong_matches(vendor, request, self._market, self._saves, self._now, part)
-            places = tier.order[: FIRST_LOOK if self._changed is None else None]
+            places = tier.order[: FIRST_LOOK if self.changed is None else None]
             rows = self._catalogue.rows(tier.facts[places, NUMBER]).tolist()
             found += zip(rows, tier.explain(places.tolist()), strict=True)
         return found

@@ -1,6 +1,6 @@
 """Numbers, amounts and dates as a reader of one language writes them."""
 
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timedelta
 from math import log1p
 
 from babel import Locale, dates, numbers
@@ -56,8 +56,8 @@ class Formats:
 
 def days_left(deadline: Moment, now: int) -> int:
     """By the calendar where the deadline was set."""
-    closing = datetime.fromisoformat(deadline)
-    return (closing.date() - datetime.fromtimestamp(now, closing.tzinfo or UTC).date()).days
+    offset = datetime.fromisoformat(deadline).utcoffset() or timedelta()
+    return moments.day(deadline) - (now + int(offset.total_seconds())) // moments.DAY
 
 
 def along(value: float, least: float, most: float) -> float:

@@ -1,6 +1,7 @@
 """Saved searches: keeping them, running them, and following them by Atom and mail."""
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,7 @@ class Alerts:
             stored = searches.create(connection, profile, watch, now)
             letters = self._post.ask_to_confirm(connection, stored, client)
         with suppress(UnavailableError):  # it is saved, and the next run or read of its feed takes that look
-            self._look([stored], self._lens.suppliers.market(), {}, AlertReport())
+            self._look([stored], self._lookout(self._lens.suppliers.market(), UNSEEN), AlertReport())
         self._post.deliver_now(letters)
         return _shown(stored)
 
@@ -104,7 +105,7 @@ class Alerts:
         with self._database.reading() as connection:
             stored = searches.with_token(connection, "atom", token)
         if stored.position < market.snapshot.manifest.position:
-            self._look([stored], market, {}, AlertReport())
+            self._look([stored], self._lookout(market, stored.position), AlertReport())
         with self._database.reading() as connection:
             alerts = searches.alerts_of(connection, stored.id, stored.serial - searches.KEPT_ALERTS)
         return atom(stored, alerts, self._post.site, _shown(stored).atom)
@@ -124,36 +125,29 @@ class Alerts:
     def run(self) -> AlertReport:
         """Finds what is new for every saved search, and mails it. Safe to repeat, interrupt or run twice at once."""
         market, report, last = self._lens.suppliers.market(), AlertReport(), ""
-        lookouts: dict[int, tuple[Lookout, list[int]]] = {}
+        lookout = lru_cache(8)(self._lookout)
         while True:
             with self._database.reading() as connection:
                 batch = searches.behind(connection, market.snapshot.manifest.position, last, _AT_ONCE)
             if not batch:
                 break
-            for _, alike in groupby(sorted(batch, key=lambda one: one.position), lambda one: one.position):
-                self._look(list(alike), market, lookouts, report)
+            for position, alike in groupby(sorted(batch, key=lambda one: one.position), lambda one: one.position):
+                self._look(list(alike), lookout(market, position), report)
             last = batch[-1].id
             self._lens.progress("Running saved searches", report.searches, None)
         self._post.deliver_all(report)
         return report
 
-    def _look(
-        self,
-        batch: list[StoredSearch],
-        market: Market,
-        lookouts: dict[int, tuple[Lookout, list[int]]],
-        report: AlertReport,
-    ) -> None:
-        """For searches that have all looked as far as each other. Those that fail stay there, for the next run."""
-        position, saves = batch[0].position, self._lens.suppliers.saves()
+    def _lookout(self, market: Market, position: int) -> Lookout:
+        """For searches that have looked this far in the log."""
         with self._database.reading() as connection:
-            if position not in lookouts:
-                changed = None if position == UNSEEN else searches.changed_since(connection, position)
-                if len(lookouts) > 8:
-                    lookouts.clear()
-                lookouts[position] = Lookout(market, saves, changed, self._lens.now()), changed or []
-            lookout, changed = lookouts[position]
-            told = searches.told_of(connection, [one.id for one in batch], changed)
+            changed = None if position == UNSEEN else searches.changed_since(connection, position)
+        return Lookout(market, self._lens.suppliers.saves(), changed, self._lens.now())
+
+    def _look(self, batch: list[StoredSearch], lookout: Lookout, report: AlertReport) -> None:
+        """Searches that fail stay where they are, for the next run."""
+        with self._database.reading() as connection:
+            told = searches.told_of(connection, [one.id for one in batch], lookout.changed or ())
             fed = {one.profile for one in batch if one.watch.kind == "feed"}
             reactions = profiles.reactions(connection, fed)
             vendors = {one.id: vendor_of(one, reactions[one.id]) for one in profiles.with_ids(connection, fed)}
@@ -166,7 +160,7 @@ class Alerts:
             except TenderlensError as error:
                 report.problems.append(f"Saved search {one.id}: {error}")
         with self._database.writing() as connection:
-            report.alerts += searches.record(connection, batch, news, market.snapshot.manifest.position)
+            report.alerts += searches.record(connection, batch, news, lookout.position)
         report.searches += len(news)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tenderlens.store import searches
 from tests.portal.audit import violations
 
 pytestmark = pytest.mark.embedded
@@ -33,6 +34,11 @@ SCREENS = {
 }
 
 
+def mail_token(lens, secret):
+    with lens.database.reading() as connection:
+        return searches.of_profile(connection, lens.profiles.get(secret).id)[0].mail_token
+
+
 @pytest.mark.parametrize("screen", SCREENS)
 def test_axe_finds_nothing_on_any_page(staffed, address, new_page, screen):
     page = new_page(**SCREENS[screen])
@@ -50,7 +56,7 @@ def test_axe_finds_nothing_on_any_page(staffed, address, new_page, screen):
     lens.risk.give_verdict("T-1", verdict="no_concern", note="Nothing found.")
     cookies = {"tenderlens_key": lens.create_key("admin"), "tenderlens_profile": secret}
     page.context.add_cookies([{"name": name, "value": value, "url": address} for name, value in cookies.items()])
-    for path in PAGES:
+    for path in (*PAGES, f"/api/v1/subscriptions/{mail_token(lens, secret)}/unsubscribe"):
         page.goto(path.format(topic=lens.topics.all().results[0].id))
         if path == "/widgets":
             page.locator("tenderlens-similar .hit").first.wait_for()

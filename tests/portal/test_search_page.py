@@ -105,5 +105,6 @@ def test_tracking_parameters_are_ignored_and_bad_ones_named(visitor):
     assert listed(page)
     assert page.xpath("//form[@role='search']//input/@name") == ["q", "region"]
     assert "deadline_from" in text(read(visitor, "/", 400, deadline_from="soon"))
+    assert "Closes" in text(read(visitor, "/tenders/T-375", as_of="0001-01-01T00:00:00+14:00"))
     assert "no such page" in text(read(visitor, "/", 400, page=0))
     assert "no more results" in text(read(visitor, "/", q="roof", page=40))

@@ -8,7 +8,9 @@ import pytest
 
 from tenderlens import sources, store
 from tenderlens.portal import ROUTES
+from tenderlens.service import Tenderlens
 from tenderlens.service.activity import Bulletin
+from tenderlens.web.app import create_app
 from tests.harness import environment
 from tests.portal.reading import read, send, sign_in, text
 
@@ -82,6 +84,22 @@ def test_pages_answer_while_the_models_are_still_to_be_built(site):
     assert not site.lens.snapshot().models
     for path in ("/?q=roof", "/tenders/T-375", "/buyers?title=Roofs", "/topics", "/sectors", "/feed", "/status"):
         read(site, path)
+
+
+@pytest.mark.embedded
+def test_a_tender_opens_from_the_feed_while_a_load_holds_the_store(site):
+    site.add("Roof repairs").client = create_app(Tenderlens(site.settings, followed=True)).test_client()
+    send(site, "/feed/profile", keywords="roof")
+    with site.lens.database.writing():
+        assert "Roof repairs" in text(read(site, "/tenders/1", headers={"Referer": "http://localhost/feed"}))
+
+
+@pytest.mark.embedded
+def test_status_answers_while_a_damaged_index_awaits_rebuilding(site):
+    site.add("Roof repairs").client = create_app(Tenderlens(site.settings, followed=True)).test_client()
+    site.lens.indexer.discard(site.lens.indexer.manifest().generation)
+    assert site.client.get("/?q=roof").status_code == 503
+    assert "Catching up" in text(read(site, "/status"))
 
 
 def test_status_shows_progress_but_no_file_name(site):

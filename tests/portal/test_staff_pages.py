@@ -32,6 +32,11 @@ def test_the_list_of_verdicts_names_each_tender_and_says_what_a_score_is(visitor
     assert "One brand is named." in text(page) and "no accusation" in text(page)
 
 
+def test_a_reviewer_is_told_when_a_buyer_is_too_new_to_judge(visitor):
+    sign_in(visitor, "review")
+    assert "too little history" in send(visitor, "/buyers", title="Roof repairs", buyer="Newtown").text
+
+
 def test_no_score_is_shown_as_impossible():
     assert [Formats("en_GB").chance(score) for score in (0.0002, 0.0314)] == ["<0.1%", "3.1%"]
 

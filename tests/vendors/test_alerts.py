@@ -1,6 +1,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
+from unittest.mock import Mock
 
 import feedparser
 import icalendar
@@ -8,6 +9,7 @@ import pytest
 
 from tenderlens import sources, store
 from tenderlens.alerts.matching import FIRST_LOOK
+from tenderlens.errors import UnavailableError
 from tenderlens.service.post import LONGEST_DIGEST
 from tests.harness import Site, run
 from tests.vendors.helpers import OTHER_WORK, Clock, Visitor, offer
@@ -151,6 +153,14 @@ def test_a_followed_topic_waits_for_the_models(new_settings):
         assert len(entries(site, saved)) == len(site.search(topic="1", status="open", fold=False, limit=100)) > 0
 
 
+def test_a_search_is_saved_though_its_first_look_must_wait(site, mailbox, monkeypatch):
+    site.add(offer("Roof one"))
+    with monkeypatch.context() as busy:
+        busy.setattr(store.searches, "record", Mock(side_effect=UnavailableError("A load holds the store.")))
+        saved = subscribe(site, mailbox, q="roof")
+    assert entries(site, saved) == ["Roof one"]
+
+
 def test_runs_at_once_send_each_of_many_matches_once(site, mailbox):
     saved = subscribe(site, mailbox, q="roof")
     site.lens.alerts.run()
@@ -215,3 +225,6 @@ def test_saved_deadlines_are_a_calendar_that_follows_amendments(site):
     assert set(before.values()) == {date(2031, 6, 12), datetime(2031, 6, 13, 1, tzinfo=UTC)}
     site.add(roof | {"id": "R2", "published": "2031-04-25", "deadline": "2031-07-01"})
     assert events().keys() == before.keys() and date(2031, 7, 1) in events().values()
+    site.add(offer("Framework", id="F", deadline="9999-12-31T23:59:59-05:00"))
+    visitor.react("F", "save")
+    assert datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC) in events().values()

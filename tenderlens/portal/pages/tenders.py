@@ -34,7 +34,6 @@ def tender(visit: Visit, id: str) -> Response:
         prices=if_ready(lambda: visit.lens.suppliers.prices(id, **as_of)),
         winners=[one for one in suppliers if "won loosely related work" not in one.reasons],
         similar=listing.numbered(similar, number, _SIMILAR),
-        only_open=status == "open",
         elsewhere=filed_elsewhere(found, similar.results),
     )
 

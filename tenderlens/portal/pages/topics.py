@@ -29,14 +29,13 @@ def overview(visit: Visit) -> Response:
 
 def topic(visit: Visit, id: str) -> Response:
     topics, number = visit.lens.topics, visit.page_number(_TENDERS)
-    found, only_open = topics.get(id, visit.languages), request.args.get("status") == "open"
+    found = topics.get(id, visit.languages)
     asked = visit.parameters(Listing) | listing.window(number, _TENDERS)
     return visit.render(
         "topic.html",
         topic=found,
         siblings=[one for one in topics.all().results if one.group == found.group and one.id != id],
         results=listing.numbered(topics.tenders(id, visit.languages, **asked), number, _TENDERS),
-        only_open=only_open,
     )
 
 
