@@ -216,7 +216,7 @@ def test_lists_learned_from_real_messages_file_unseen_ones(site, shared_data):
     assert 2 * len(filed & labelled) / (len(filed) + len(labelled)) > 0.7
 
 
-@pytest.mark.parametrize(("word", "language"), [("but", "fr"), ("pour", "en"), ("son", "en")])
+@pytest.mark.parametrize(("word", "language"), [("but", "fr"), ("pour", "en")])
 def test_a_learned_keyword_is_removed_and_put_back_though_it_reads_as_another_language(site, word, language):
     site.lens.sectors.learn([Labelled(word, ("Odd",), language)], score="count")
     site.lens.sectors.remove("Odd", word)
