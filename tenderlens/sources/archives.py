@@ -16,6 +16,7 @@ XLSX, ODS = "xl/workbook.xml", "content.xml"
 WORKBOOKS = {XLSX, ODS, "xl/workbook.bin"}
 """The members by which a zip archive is known to be a workbook."""
 _ENCRYPTED = 1
+_HEADERS = (b"L", b"K", b"x", b"X", b"g")
 
 
 class Unpacker:
@@ -45,6 +46,15 @@ class Unpacker:
                     raise self._outermost.too_large()
 
 
+class _Entry(tarfile.TarInfo):
+    """`tarfile` holds a long name or an extended header whole, whatever size it claims."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:  # the hook that it offers to subclasses
+        if self.size > BLOCK and self.type in _HEADERS:
+            raise tarfile.ReadError("a header is too long")
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
 def names(file: File) -> set[str]:
     """Of all that a zip archive holds; none for a file of another kind."""
     with _opened(file) as stream:
@@ -71,7 +81,7 @@ def _zipped(stream: IO[bytes], whole: str) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _tarred(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
+    with tarfile.open(fileobj=stream, mode="r|", tarinfo=_Entry) as archive:
         for entry in archive:
             if entry.isfile() and is_data(entry.name) and (member := archive.extractfile(entry)):
                 yield entry.name, member

@@ -22,6 +22,9 @@ LARGEST_EXPANSION = 1_000
 """How many times its own size a file may unpack to. Tenders shrink about twentyfold."""
 LONGEST_ROW = 2**25
 """In characters: of a CSV row, a line of JSON, or one object in a JSON file."""
+MOST_VALUES = 3_000_000
+"""In one of those. Each takes some 100 bytes of memory, however few it takes in the file."""
+TOO_LONG = f"over {LONGEST_ROW:,} characters or {MOST_VALUES:,} values"
 _DAMAGE: tuple[Any, ...] = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError)
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": igzip.open,
@@ -88,8 +91,8 @@ class File:
     def lines(self) -> Iterator[str]:
         with self.text() as text:
             while line := text.readline(LONGEST_ROW + 1):
-                if len(line) > LONGEST_ROW:
-                    raise SourceError(f"{self.name} has a line of over {LONGEST_ROW:,} characters.")
+                if len(line) > MOST_VALUES and (len(line) > LONGEST_ROW or values_in(line) > MOST_VALUES):
+                    raise SourceError(f"{self.name} has a line of {TOO_LONG}.")
                 yield line
 
     def damaged(self, error: Exception) -> SourceError:
@@ -117,6 +120,11 @@ class File:
             if stream.peek(8).startswith(mark):
                 return io.BufferedReader(_Bounded(opener(stream), self), BLOCK)
         return stream
+
+
+def values_in(text: str) -> int:
+    """At most, whether it is CSV or JSON."""
+    return sum(map(text.count, ",;\t|[{"))
 
 
 def is_data(name: str) -> bool:

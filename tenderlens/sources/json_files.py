@@ -11,7 +11,7 @@ import msgspec
 
 from tenderlens.errors import SourceError
 from tenderlens.sources.columns import is_row
-from tenderlens.sources.files import LONGEST_ROW, File
+from tenderlens.sources.files import LONGEST_ROW, MOST_VALUES, TOO_LONG, File, values_in
 from tenderlens.sources.options import ReadOptions
 from tenderlens.sources.table import Broken, Objects, flattened
 
@@ -33,14 +33,18 @@ class _Guarded:
     def __init__(self, text: TextIO, name: str) -> None:
         self._text, self._name = text, name
         self._depth, self._unfinished = 0, b""
-        self.held = 0
-        """How much has been read since a value was last taken."""
+        self._characters = self._values = 0
+
+    def release(self) -> None:
+        """Say that nothing which has been read is still held."""
+        self._characters = self._values = 0
 
     def read(self, size: int) -> bytes:
-        if self.held > LONGEST_ROW + _BUFFER:
-            raise SourceError(f"{self._name} has a JSON value of over {LONGEST_ROW:,} characters.")
+        if self._characters > LONGEST_ROW or self._values > MOST_VALUES:
+            raise SourceError(f"{self._name} has a JSON value of {TOO_LONG}.")
         text = self._text.read(size)
-        self.held += len(text)
+        self._characters += len(text)
+        self._values += values_in(text)
         block = text.encode()
         unescaped = (self._unfinished + block).replace(b"\\\\", b"").replace(b'\\"', b"")
         parts = unescaped.translate(_STEPS, _NO_STEP).split(b'"')  # every other part is inside a string
@@ -66,7 +70,7 @@ def next_page(file: File) -> Any:
     with file.text() as text, suppress(ijson.JSONError):
         guarded = _Guarded(text, file.name)
         for path, _, value in ijson.parse(guarded, buf_size=_BUFFER):
-            guarded.held = 0
+            guarded.release()
             if path == "links.next":
                 return value
     return None
@@ -90,7 +94,7 @@ def _values(file: File, prefix: str) -> Iterator[Any]:
         guarded = _Guarded(text, file.name)
         try:
             for value in ijson.items(guarded, prefix, multiple_values=True, buf_size=_BUFFER):
-                guarded.held = 0
+                guarded.release()
                 yield value
         except ijson.JSONError as error:
             detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)

@@ -5,6 +5,7 @@ import json
 import resource
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -53,6 +54,12 @@ def open_document(rows, columns, filled=False):
     return rezipped((FIXTURES / "tenders.ods").read_bytes(), "content.xml", "</table:table>", f"{added}</table:table>")
 
 
+def long_name():
+    entry = tarfile.TarInfo("name")
+    entry.type, entry.size = tarfile.GNUTYPE_LONGNAME, 1_500 * MB
+    return gzip.compress(entry.tobuf()) + huge("", "a")
+
+
 STRAYS = {
     "xlsx, far down": lambda: excel(A1048576=" "),
     "xlsx, far right": lambda: excel(XFD2="note"),
@@ -68,6 +75,9 @@ TOO_MUCH = {
     "a line of JSON": (lambda: huge('{"title": "A"}\n{"title": "', "a", '"}'), "a line of over"),
     "a JSON text": (lambda: huge('[{"title": "', "a", '"}]'), "a JSON value of over"),
     "a JSON object": (lambda: huge('[{"title": "A"}, {"title": "B",', '"a": [{}], ', '"b": 1}]'), "a JSON value of"),
+    "cells in a CSV line": (lambda: huge("id,title\n1,", "ab,", megabytes=30), "3,000,000 values"),
+    "values in a line of JSON": (lambda: huge('{"title": "A"}\n{"a": [', "[],", "1]}", 30), "3,000,000 values"),
+    "values in a JSON object": (lambda: huge('[{"a": [', "1.5,", "1]}]", 30), "3,000,000 values"),
     "JSON keys": (lambda: json.dumps([{"title": "A", n: 1} for n in range(50_000)]).encode(), "10,000 different keys"),
     "XML": (lambda: huge("<ContractNotice>", "a", "</ContractNotice>"), "too much XML"),
     "an XML text": (lambda: huge("<ContractNotice>", "a", "</ContractNotice>", 100), "a text of over 10 MB"),
@@ -81,6 +91,7 @@ TOO_MUCH = {
         lambda: zipped(**{f"{n}.zip": zipped(**{"t.txt": bytes(30 * MB)}) for n in range(3)}),
         "unpacks to over 1,000 times",
     ),
+    "a name in a tar": (long_name, "a header is too long"),
     "bzip2 in a zip": (lambda: zipped(zipfile.ZIP_BZIP2, **{"t.csv": CLEAN}), "Unzip it first"),
 }
 
