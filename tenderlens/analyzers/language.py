@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tenderlens.analyzers.dictionary import Dictionary, dictionary
+from tenderlens.analyzers.dictionary import Dictionary
 from tenderlens.analyzers.text import LONGEST_WORD, fold
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Language:
 
     @cached_property
     def dictionary(self) -> Dictionary:
-        return dictionary(self.code, self.plurals)
+        return Dictionary(self.code, self.plurals)
 
     def knows(self, form: str) -> bool:
         return bool(self.code) and form in self.dictionary

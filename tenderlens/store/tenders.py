@@ -141,7 +141,7 @@ def _procurements(rows: Sequence[sa.Row[Any]]) -> list[Procurement]:
     return sorted(found, key=lambda procurement: procurement.number)
 
 
-def _stored(row: sa.Row[Any]) -> Stored:
+def _stored(row: Sequence[Any]) -> Stored:
     number, id, _, record, awards, complaints = row
     if (tender := _TENDER.decode(record)).id != id:
         tender = msgspec.structs.replace(tender, id=id)

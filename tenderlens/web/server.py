@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from ctypes import c_bool
@@ -49,10 +50,15 @@ def serve(settings: Settings, announce: Callable[[str], None], start_up: Callabl
             failures.append(error)
             os.kill(os.getpid(), signal.SIGTERM)
 
-    def started() -> None:
+    def announce_when_listening() -> None:
+        while not _listens(family, address):  # the workers bind the port, once they have imported the application
+            time.sleep(0.02)
         announce(f"http://{f'[{address[0]}]' if family == socket.AF_INET6 else address[0]}:{settings.port}")
+
+    def started() -> None:
         follower.start()
-        threading.Thread(target=start, name="start-up", daemon=True).start()
+        for task in (start, announce_when_listening):
+            threading.Thread(target=task, daemon=True).start()
 
     server = Server(
         "tenderlens",
@@ -89,6 +95,11 @@ def _resolved(settings: Settings) -> tuple[Any, ...]:
             f"Cannot listen on {settings.host}:{settings.port}: {cause}. Try --port or --host."
         ) from None
     return found
+
+
+def _listens(family: int, address: Any) -> bool:
+    with socket.socket(family) as probe:
+        return probe.connect_ex(address) == 0
 
 
 def _worker_app(settings: Settings, loading: c_bool, counters: Counters) -> Callable[..., Any]:

@@ -44,7 +44,7 @@ def test_the_same_terms_in_every_language(servers, new_site):
 def test_the_same_terms_for_words_from_all_over_the_dictionary(servers, new_site, language):
     site, pick = new_site(), random.Random(0)
     analyzer = Analyzer(site.settings)
-    forms = [form for form, _ in islice(analyzer.language(language).dictionary.entries(), 0, None, 50)]
+    forms = list(islice(analyzer.language(language).dictionary.forms(), 0, None, 50))
     words = [pick.choice([str.lower, str.upper, "{}s".format])(form) for form in pick.sample(forms, 2_000)]
     texts = [" ".join(words[first : first + 20]) for first in range(0, len(words), 20)]
     site.add(*({"title": text, "language": language} for text in texts))
@@ -59,5 +59,5 @@ def test_another_program_can_search_the_alias(servers, new_site):
 
 def test_settings_stay_small_however_many_words_there_are(tmp_path):
     analyzer = Analyzer(Settings(home=tmp_path))
-    words = [form for form, _ in islice(analyzer.language("es").dictionary.entries(), 2 * MOST_RULES)]
+    words = list(islice(analyzer.language("es").dictionary.forms(), 2 * MOST_RULES))
     assert 500_000 < len(json.dumps(analysis(analyzer, {"es": words}))) < 2_000_000

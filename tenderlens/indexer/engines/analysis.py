@@ -95,4 +95,4 @@ def _synonym_rules(language: Language, synonyms: Mapping[str, Synonym], words: S
 def _irregular_plurals(code: str) -> list[str]:
     language = Language(code)
     endings = tuple(many for many, _ in language.plurals)
-    return [form for form, _ in language.dictionary.entries() if form.endswith(endings)] if endings else []
+    return [form for form in language.dictionary.forms() if form.endswith(endings)] if endings else []
