@@ -4,7 +4,9 @@ from typing import Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
-Facet: TypeAlias = Literal["buyer", "region", "method", "language", "source", "category", "topic", "currency"]
+Facet: TypeAlias = Literal[
+    "buyer", "region", "method", "language", "source", "category", "predicted_category", "topic", "currency"
+]
 Tag: TypeAlias = Facet | Literal["state", "family"]
 """`state` holds a tender's lapse and outcome, and whether it is superseded, names no region or has a category;
 `family` its procurement and twins."""
@@ -12,6 +14,9 @@ Measure: TypeAlias = Literal[
     "published", "published_day", "deadline", "deadline_day", "value", "lapses_at", "decided_at", "superseded_at"
 ]
 FACETS: tuple[Facet, ...] = get_args(Facet)
+CODE_FACETS: tuple[Facet, ...] = ("category", "predicted_category")
+MODELLED_FACETS: tuple[Facet, ...] = ("topic", "predicted_category")
+"""A tender has no value for these until there are models."""
 TAGS: tuple[Tag, ...] = (*FACETS, "state", "family")
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 SUPERSEDED, UNPLACED, CODED = "superseded", "no region", "coded"

@@ -60,6 +60,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
     language: Only = ()
     source: Only = ()
     category: Only = ()
+    predicted_category: Only = ()
     topic: Only = ()
     sector: Only = ()
     not_buyer: Except = ()
@@ -68,6 +69,7 @@ class Listing(Ranked, frozen=True, kw_only=True):
     not_language: Except = ()
     not_source: Except = ()
     not_category: Except = ()
+    not_predicted_category: Except = ()
     not_topic: Except = ()
     not_sector: Except = ()
     published_from: Bound = ""

@@ -9,7 +9,7 @@ import numpy as np
 
 from tenderlens import moments
 from tenderlens.batches import batched
-from tenderlens.clauses import EVERYTHING, AllOf, Among, Clause
+from tenderlens.clauses import EVERYTHING, MODELLED_FACETS, AllOf, Among, Clause
 from tenderlens.errors import InvalidInputError, UnavailableError
 from tenderlens.indexer.catalogue import NUMBER, PROCUREMENT
 from tenderlens.recommend.feed import strong_matches
@@ -71,8 +71,8 @@ class Lookout:
                     deadlines[number] = after
             known.add(procurement)
         parameters = {"status": "open"} | watch.parameters
-        if parameters.keys() & {"topic", "not_topic"} and not self._market.snapshot.models:
-            raise UnavailableError("Tenders have no topics until the models are built.")
+        if {name.removeprefix("not_") for name in parameters} & {*MODELLED_FACETS} and not self._market.snapshot.models:
+            raise UnavailableError("Tenders have no topics or predicted categories until the models are built.")
         matches = self._feed(vendor, parameters) if vendor else self._search(msgspec.json.encode(parameters))
         for row, reasons in matches:
             number, procurement = self._catalogue.facts[row, [NUMBER, PROCUREMENT]].tolist()

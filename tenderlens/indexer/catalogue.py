@@ -93,11 +93,13 @@ class Catalogue:
         self.alive = np.ones(len(self.facts), bool)
         self.alive[mapped(folder, sizes, "dead", np.int64)] = False
         self.count = int(np.count_nonzero(self.alive))
-        self.vectors = models and Vectors(
-            mapped(folder, sizes, "slots", np.int32).reshape(len(self.facts), models.width),
-            mapped(folder, sizes, "weights", np.uint16).reshape(len(self.facts), models.width),
-            mapped(folder, sizes, "meaning", np.int8).reshape(len(self.facts), models.dimensions),
-        )
+        self.vectors: Vectors | None = None
+        if models:
+            self.vectors = Vectors(
+                mapped(folder, sizes, "slots", np.int32).reshape(len(self.facts), models.width),
+                mapped(folder, sizes, "weights", np.uint16).reshape(len(self.facts), models.width),
+                mapped(folder, sizes, "meaning", np.int8).reshape(len(self.facts), models.dimensions),
+            )
 
     def seal(self, columns: Appender) -> None:
         order = np.argsort(self._ids)

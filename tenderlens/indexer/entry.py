@@ -41,6 +41,7 @@ class Gist(Struct, frozen=True, gc=False):
     """Its most telling words, the best first."""
     topics: dict[str, str] = {}
     """Their names, by id."""
+    category: Category | None = None
 
 
 class Entry(Struct, kw_only=True, gc=False):
@@ -101,6 +102,7 @@ def entry(version: Version, passages: list[Passage], gist: Gist) -> Entry:
             "source": _keyed(tender.source),
             "currency": _keyed(tender.currency),
             "category": _categories(*tender.categories, *[one for lot in tender.lots for one in lot.categories]),
+            "predicted_category": _categories(_labelled(gist.category, tender)) if gist.category else {},
             "topic": gist.topics,
             "state": dict.fromkeys(state),
             "family": dict.fromkeys(family(procurement.number, twin)),
@@ -147,6 +149,10 @@ def _keyed(*values: str) -> Mapping[str, str | None]:
 def _categories(*categories: Category) -> Mapping[str, str | None]:
     implied = dict.fromkeys(key(code) for one in categories for code in codes.lineage(one.scheme, one.code))
     return implied | {key(one.code): f"{one.code}{SEPARATOR}{one.label}"[:_LONGEST_KEY] for one in categories[::-1]}
+
+
+def _labelled(predicted: Category, tender: Tender) -> Category:
+    return next((stated for stated in tender.categories if stated.code == predicted.code), predicted)
 
 
 def _twin(tender: Tender, passage: Passage, keywords: list[str], procurement: int) -> int:

@@ -147,4 +147,5 @@ class Generation:
 def _gist(models: Models, probe: Probe) -> Gist:
     shares = models.mixture(probe)
     filed = [topic for rank, topic in enumerate(shares) if not rank or shares[topic] >= _TOPIC_SHARE]
-    return Gist(models.keywords(probe, _GIST), {models.topics.ids[at]: models.topics.names[at] for at in filed})
+    topics = {models.topics.ids[topic]: models.topics.names[topic] for topic in filed}
+    return Gist(models.keywords(probe, _GIST), topics, models.category(probe))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tenderlens import codes, moments
-from tenderlens.clauses import SUPERSEDED, AllOf, AnyOf, Between, Clause, Facet, Has, Measure, Not
+from tenderlens.clauses import CODE_FACETS, FACETS, SUPERSEDED, AllOf, AnyOf, Between, Clause, Facet, Has, Measure, Not
 from tenderlens.errors import InvalidInputError, NotFoundError
 from tenderlens.indexer.catalogue import PROCUREMENT, TWIN
 from tenderlens.indexer.entry import family, key
@@ -12,9 +12,7 @@ from tenderlens.requests import Listing
 from tenderlens.taxonomy.sectors import sectors_of
 from tenderlens.tender import Status
 
-_FILTERED: list[tuple[Facet, str]] = [
-    (name, f"not_{name}") for name in ("buyer", "region", "method", "language", "source", "category", "topic")
-]
+_FILTERED = [(name, f"not_{name}") for name in FACETS if name != "currency"]
 _LATEST = Not(Has("state", (SUPERSEDED,)))
 
 
@@ -77,7 +75,7 @@ def with_status(status: Status, now: int) -> Clause:
 
 
 def _has(name: Facet, values: tuple[str, ...]) -> Has:
-    return Has(name, tuple(key(codes.canonical(value) if name == "category" else value) for value in values))
+    return Has(name, tuple(key(codes.canonical(value) if name in CODE_FACETS else value) for value in values))
 
 
 def _period(instant: Measure, day: Measure, first: str, last: str) -> list[Clause]:

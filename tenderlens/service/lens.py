@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec import Struct
 
 from tenderlens import moments, sources, store
+from tenderlens.clauses import CODE_FACETS
 from tenderlens.errors import InvalidInputError, NotFoundError, UnavailableError
 from tenderlens.indexer.engines.base import EngineDownError
 from tenderlens.indexer.generation import DamagedIndexError
@@ -123,8 +124,8 @@ class Tenderlens:
 
     def search(self, q: str = "", languages: Sequence[str] = (), /, **parameters: Any) -> Page[Hit]:
         page = search(parse(SearchRequest, {"q": q} | parameters), self.snapshot(), self.now(), languages)
-        if page.facets and "category" in page.facets:
-            label_facet(self.database, page.facets["category"], languages)
+        if page.facets:
+            label_facet(self.database, [one for name in CODE_FACETS for one in page.facets.get(name, ())], languages)
         return page
 
     def suggest(self, q: str = "", /, **parameters: Any) -> Page[Completion]:

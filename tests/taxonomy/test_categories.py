@@ -51,6 +51,17 @@ def test_depth_follows_the_evidence_or_digits(coded):
     assert suggested(coded, "Classroom cleaning", digits=2)[0]["id"] == "90000000"
 
 
+def test_the_predicted_category_is_a_filter_and_a_facet(coded):
+    assert "uncoded" not in coded.search(category="45000000", limit=100)
+    roofs = coded.search(predicted_category="45000000-7", limit=100)
+    assert "uncoded" in roofs
+    assert "a/wrong" in coded.search(predicted_category="55500000", limit=100)
+    assert not {*roofs} & {*coded.search(not_predicted_category="45200000", limit=100)}
+    assert {*coded.similar("uncoded", predicted_category="90000000")} <= {*coded.search(category="90000000", limit=100)}
+    facet = coded.get("/search", facets="predicted_category")["facets"]["predicted_category"]
+    assert {one["value"]: one["count"] for one in facet} == {"90900000": 40, "45200000": 21, "55500000": 21}
+
+
 def test_an_unknown_trade_gets_no_confidence(coded):
     assert all(one["score"] < 0.5 for one in suggested(coded, "Submarine periscope"))
 

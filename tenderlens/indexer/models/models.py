@@ -12,12 +12,12 @@ from tenderlens.analyzers import Analyzer
 from tenderlens.analyzers.analyzer import Passage
 from tenderlens.indexer.arrays import Array, largest, unit
 from tenderlens.indexer.models.advisor import Advisor
-from tenderlens.indexer.models.categories import Categories, kind_of
+from tenderlens.indexer.models.categories import Categories, kind_of, scheme_and_code
 from tenderlens.indexer.models.classifier import Classifier, Features, facts_of
 from tenderlens.indexer.models.semantic import Semantic
 from tenderlens.indexer.models.topics import Topics
 from tenderlens.indexer.models.vocabulary import Vocabulary
-from tenderlens.tender import Tender
+from tenderlens.tender import Category, Tender
 
 Block: TypeAlias = Literal["terms", "topics", "categories", "suppliers"]
 BLOCKS: tuple[Block, ...] = get_args(Block)
@@ -137,6 +137,15 @@ class Models(Struct, frozen=True, dict=True):
         topics = (probe.slots[self.columns["topics"]] - self.slots["topics"].start).tolist()
         weights = probe.weights[self.columns["topics"]].tolist()
         return {topic: weight / sum(weights) for topic, weight in zip(topics, weights, strict=True) if weight}
+
+    def category(self, probe: Probe) -> Category | None:
+        """The official group that a tender most reads as."""
+        groups = self.categories.groups.labels if self.categories else []
+        for place in (probe.slots[self.columns["categories"]] - self.slots["categories"].start).tolist():
+            if 0 <= place < len(groups):
+                scheme, code = scheme_and_code(groups[place])
+                return Category(code, scheme)
+        return None
 
     def _is_foreign(self, passage: Passage, analyzer: Analyzer) -> bool:
         """Whether a short text is mostly real words that the models never saw."""
