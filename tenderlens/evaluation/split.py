@@ -34,13 +34,16 @@ class Split(Struct, frozen=True):
     past: list[Case]
     """With only the wins that were known before the cut."""
     new: list[Case]
+    names: dict[str, str]
+    """Suppliers' names, by id."""
 
     def shown(self) -> Iterator[Record]:
         """What a system may see."""
         for case in self.past:
             yield case.tender
             for supplier, known in case.winners.items():
-                yield Award(tender_id=case.tender.id, supplier_id=supplier, date=moments.at(known))
+                name = self.names[supplier]
+                yield Award(tender_id=case.tender.id, supplier_id=supplier, supplier=name, date=moments.at(known))
         yield from (case.tender for case in self.new)
 
 
@@ -76,7 +79,9 @@ def split(procurements: Iterable[Procurement], snapshot: Snapshot, cut: Moment, 
     for case in cases[len(past) :]:
         title = "".join(filter(str.isalpha, f"{case.tender.buyer}{case.tender.title}".casefold()))
         new.setdefault(title if case.tender.title else case.tender.id, case)
-    return Split(cut, past[-MOST_PAST:], [_unlabelled(case) for case in list(new.values())[:MOST_NEW]])
+    wins = snapshot.awards.wins()
+    names = {one.id: one.name for one in map(wins.supplier, range(len(wins.counts)))}
+    return Split(cut, past[-MOST_PAST:], [_unlabelled(case) for case in list(new.values())[:MOST_NEW]], names)
 
 
 def _case(procurement: Procurement, snapshot: Snapshot) -> Case:

@@ -25,6 +25,7 @@ def test_a_system_is_shown_no_answer(example):
     shown, later = list(parts.shown()), {case.tender.id for case in parts.new}
     awards = [one for one in shown if isinstance(one, Award)]
     assert awards and all(award.date < "2026" and award.tender_id not in later for award in awards)
+    assert {award.supplier for award in awards if award.supplier_id == "S-SLATE"} == {"Slate & Sons Roofing"}
     assert later and not any(one.categories for one in shown if isinstance(one, Tender) and one.id in later)
 
 
