@@ -23,7 +23,7 @@ VOTERS = AllOf((Has("state", (CODED,)), Not(Has("state", (SUPERSEDED,)))))
 _NEIGHBOURS = 100
 _LIKENESS = weighting({Signal.TERMS: 1.0, Signal.MEANING: 1.0, Signal.BUYER: 0.25, Signal.VALUE: 0.1})
 _SHARPNESS = 12.0
-_VOTE_SHARE = 0.3
+_VOTE_SHARE = 0.2
 _DOUBT = 0.02
 _STRANGER = 0.12
 """With no coded tender more like it than this, a tender is as likely as not of a kind that none is."""

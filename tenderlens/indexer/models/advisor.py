@@ -5,8 +5,10 @@ reference and what a buyer means by a word, and its probabilities are calibrated
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from math import log10
 from random import Random
 
 import numpy as np
@@ -19,11 +21,13 @@ from tenderlens.indexer.models.classifier import Classifier, Features, Schedule,
 from tenderlens.tender import Tender
 
 _MOST_EXAMPLES = 50_000
-_SCHEDULE = Schedule(epochs=4, dense_rate=1.2, caution=1.0)
+_SCHEDULE = Schedule(epochs=4, dense_rate=1.2, caution=1.0, drift=1.0)
 _JUDGING = structs.replace(_SCHEDULE, epochs=3)
 _OPINIONS, _CALIBRATION_SAMPLE = 8, 2_000
-_TITLE_WORDS = 20
-_MARK, _WORDING = 0.3, 0.5
+_TITLE_WORDS, _LEADING_WORDS = 20, 4
+_MARK, _HINT, _WORDING = 0.3, 0.25, 0.5
+_LEVELLING = 0.25
+"""A group's odds are divided by this power of its size. The common ones are mostly repeats, and new work is not."""
 _DIGIT = re.compile(r"\d")
 
 
@@ -67,6 +71,11 @@ def clues_of(tender: Tender) -> dict[str, float]:
         marks += [f"office {reference[:4]}", f"unit {reference[:6]}", f"shape {buyer} {_DIGIT.sub('0', reference)}"]
         marks += [f"part {part}" for part in split(reference)[1:][-2:]]
     clues = facts_of(tender) | dict.fromkeys(marks, _MARK)
+    # What is bought is named first, and a subscription comes back at the same price.
+    leading = [word for word in words if len(word) > 3 and word.isalpha()][:_LEADING_WORDS]
+    hints = [f"lead {place // 2} {word[:5]}" for place, word in enumerate(leading)]
+    hints += [f"spend {buyer} {round(log10(max(tender.value or 0, 1)))}", f"price {tender.value}"]
+    clues |= dict.fromkeys(hints, _HINT)
     stems = [word[:6] for word in words if len(word) > 2]
     for family in (
         [f"stem {word[:5]}" for word in words if len(word) > 1],
@@ -87,12 +96,20 @@ def fit_advisor(features: Features, examples: Sequence[Example]) -> Advisor | No
     own = features.take([one.row for one in examples])
     clues = Features.of(own.slots, own.weights, own.meaning, (clues_of(one.tender) for one in examples))
     division_of = {group: division for division, group in kinds}
+    strengths = _strengths([one.tender for one in examples], kinds)
 
     def fitted(rows: Array, schedule: Schedule) -> Classifier | None:
         pairs = [(row, kinds[row][1]) for row in rows.tolist()]
-        return fit_classifier(
-            clues, pairs, fewest=1, most_labels=MOST_GROUPS, schedule=schedule, parent_of=division_of.get
+        model = fit_classifier(
+            clues,
+            pairs,
+            fewest=1,
+            most_labels=MOST_GROUPS,
+            schedule=schedule,
+            parent_of=division_of.get,
+            strengths=strengths,
         )
+        return model and _levelled(model, Counter(group for _, group in pairs))
 
     if not (whole := fitted(np.arange(len(kinds)), _SCHEDULE)):
         return None
@@ -116,6 +133,21 @@ def fit_advisor(features: Features, examples: Sequence[Example]) -> Advisor | No
         whole, **{name: getattr(whole, name) * sharpness for name in ("table", "dense", "bias")}
     )
     return Advisor(calibrated, procurements[order], opinions[order].astype(np.int16), chances[order], dissent[order])
+
+
+def _strengths(tenders: Sequence[Tender], kinds: Sequence[tuple[str, str]]) -> Array:
+    """A buyer's hundred orders under one title teach as much as ten different ones."""
+    orders = [
+        (one.buyer, "".join(filter(str.isalpha, one.title.lower())) or one.id, kind)
+        for one, kind in zip(tenders, kinds, strict=True)
+    ]
+    repeats = Counter(orders)
+    return np.array([repeats[order] ** -0.5 for order in orders], np.float32)
+
+
+def _levelled(model: Classifier, sizes: Counter[str]) -> Classifier:
+    handicaps = _LEVELLING * np.log1p([sizes[group] for group in model.labels], dtype=np.float32)
+    return structs.replace(model, bias=model.bias - handicaps)
 
 
 def _sharpness(scores: Array, answers: Array) -> float:

@@ -56,6 +56,8 @@ class Schedule(Struct, frozen=True):
     dense_rate: float = 0.7
     caution: float = 0.3
     """Keeps a term's first steps small."""
+    drift: float = 0
+    """Above 0, each epoch tends to end with the last examples, so that recent habits have the last word."""
 
 
 class Classifier(Struct, frozen=True):
@@ -95,10 +97,12 @@ def fit_classifier(
     most_labels: int,
     schedule: Schedule | None = None,
     parent_of: Callable[[str], Any] | None = None,
+    strengths: Array | None = None,
 ) -> Classifier | None:
     """`examples` pairs rows with labels. Labels with fewer than `fewest` examples are left out.
 
     Labels with the same parent share part of each lesson, which is how a rare one learns from its siblings.
+    `strengths` says how much each row counts.
     """
     schedule = schedule or Schedule()
     common = Counter(label for _, label in examples).most_common(most_labels)
@@ -106,7 +110,8 @@ def fit_classifier(
     examples = [(row, label) for row, label in examples if label in labels]
     if len(labels) < 2 or len(examples) < FEWEST_EXAMPLES:
         return None
-    features = features.take([row for row, _ in examples])
+    taught = np.array([row for row, _ in examples])
+    features = features.take(taught)
     answers = np.array([labels[label] for _, label in examples])
     terms, facts = min(int(features.slots.max()) + 1, _MOST_TERMS), _repeated(features)
     inputs = sparse(*_inputs(features, terms, facts), terms + len(facts))
@@ -117,13 +122,15 @@ def fit_classifier(
     table_travel, dense_travel = np.full(len(table), schedule.caution, np.float32), 1e-6
     chance = np.random.default_rng(0)
     for _ in range(schedule.epochs):
-        for rows in np.array_split(chance.permutation(len(answers)), max(len(answers) // _BATCH, 8)):
+        for rows in np.array_split(_shuffled(len(answers), schedule.drift, chance), max(len(answers) // _BATCH, 8)):
             batch = inputs[rows]
             used, columns = np.unique(batch.indices, return_inverse=True)
             batch = type(batch)((batch.data, columns, batch.indptr), (len(rows), len(used)))
             current = table[used]
             errors = softmax(batch @ current + meaning[rows] @ dense)
             errors[np.arange(len(rows)), answers[rows]] -= 1
+            if strengths is not None:
+                errors *= strengths[taught[rows], None]
             if parent_of:
                 errors += errors @ family @ family.T
             gradient = batch.T @ errors
@@ -134,6 +141,10 @@ def fit_classifier(
             dense_travel += float(np.vdot(gradient, gradient)) / len(gradient)
             dense -= gradient * (schedule.dense_rate / dense_travel**0.5)
     return Classifier(list(labels), terms, facts, Table.of(table), dense[:-1], dense[-1] * _BIAS)
+
+
+def _shuffled(count: int, drift: float, chance: np.random.Generator) -> Array:
+    return np.argsort(np.linspace(0, drift, count) + chance.random(count)) if drift else chance.permutation(count)
 
 
 def _repeated(features: Features) -> Array:
