@@ -14,20 +14,20 @@ from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import BUYER, CURRENCY, MAGNITUDE, PROCUREMENT, PUBLISHED, REGION, Catalogue
 from tenderlens.indexer.columns import Appender, Blob, Sizes, mapped
 from tenderlens.indexer.entry import fingerprint
-from tenderlens.indexer.supplier_names import name_key
+from tenderlens.indexer.supplier_names import STEMS, Names, name_key, stems_of
+from tenderlens.indexer.tallies import Tally, spans
 from tenderlens.moments import ALWAYS, NEVER
 from tenderlens.procurement import Version
 from tenderlens.tender import Award
 
 _ROW, _ID, _SOURCED_ID, _NAME, _DATE, _CURRENCY, _START, _END = range(8)
 _AWARD = msgspec.msgpack.Decoder(Award)
-_LOW_BITS = 0xFFFFFFFF
 
 
 def append(columns: Appender, versions: Sequence[Version]) -> None:
     """Called just before these versions get their rows."""
     offset = columns.sizes.get("awards", 0)
-    facts, values, blobs = [], [], []
+    facts, values, stems, blobs = [], [], [], []
     for row, version in enumerate(versions, columns.sizes.get("id", 0) // 8):
         for award in version.procurement.awards if version.superseded_at == NEVER else ():
             award = msgspec.structs.replace(award, currency=award.currency or version.tender.currency)
@@ -37,8 +37,10 @@ def append(columns: Appender, versions: Sequence[Version]) -> None:
             hashes = [fingerprint(key) if key else 0 for key in keys]
             facts.append((row, *hashes, date, fingerprint(award.currency), offset, offset := offset + len(blob)))
             values.append(nan if award.value is None else award.value)
+            stems.append(stems_of(award.supplier))
     columns.append("wins", np.array(facts, np.int64))
     columns.append("wins.value", np.array(values, np.float64))
+    columns.append("wins.stems", np.array(stems, np.uint32))
     columns.append("awards", b"".join(blobs))
 
 
@@ -54,6 +56,7 @@ class Awards:
         self._facts = facts = mapped(folder, sizes, "wins", np.int64).reshape(-1, _END + 1)
         self.rows, self.currencies = facts[:, _ROW], facts[:, _CURRENCY]
         self.values = mapped(folder, sizes, "wins.value", np.float64)
+        self.stems = mapped(folder, sizes, "wins.stems", np.uint32).reshape(-1, STEMS)
         self._blob, self._catalogue = Blob(folder, sizes, "awards"), catalogue
         self._known = lru_cache(8)(lambda horizon: Wins(self, facts, self.known(horizon), catalogue))
 
@@ -84,18 +87,6 @@ class Awards:
         return int(self.known_at.max(initial=0))
 
 
-class Tally:
-    """How many wins each supplier has with each buyer, in each region or of each procurement."""
-
-    def __init__(self, suppliers: Array, keys: Array) -> None:
-        self._pairs = np.sort(suppliers << 32 | keys & _LOW_BITS)
-
-    def count(self, suppliers: Array | int, keys: Array | int) -> Array:
-        pairs = suppliers << 32 | keys & _LOW_BITS
-        counts: Array = (self._pairs.searchsorted(pairs, "right") - self._pairs.searchsorted(pairs)) * (keys != 0)
-        return counts
-
-
 class Wins:
     """Who had won what by one moment. A win is a supplier and a procurement, however many lots it took.
 
@@ -118,6 +109,8 @@ class Wins:
         self.rows, self.dates = awards.rows[self.places], awards.known_at[self.places]
         self.starts = self.suppliers.searchsorted(np.arange(len(self._keys) + 1))
         self.counts = np.diff(self.starts)
+        self.lasts = self.starts[1:] - 1
+        """Each supplier's latest win."""
         self.latest = int(self.dates.max(initial=0))
         self._by_row = np.argsort(self.rows, kind="stable")
         self._sorted_rows = self.rows[self._by_row]
@@ -128,10 +121,8 @@ class Wins:
 
     def at(self, rows: Array) -> tuple[Array, Array]:
         """The wins of these rows, and for each the place of its row among them."""
-        firsts = self._sorted_rows.searchsorted(rows)
-        counts = self._sorted_rows.searchsorted(rows, "right") - firsts
-        owners = np.repeat(np.arange(len(rows)), counts)
-        return self._by_row[(firsts - counts.cumsum() + counts)[owners] + np.arange(len(owners))], owners
+        places, owners = spans(self._sorted_rows, rows)
+        return self._by_row[places], owners
 
     def find(self, id_or_name: str) -> int | None:
         """By id, or by any spelling of a name that only one supplier has."""
@@ -151,11 +142,11 @@ class Wins:
         return Tally(self.suppliers, self._catalogue.facts[self.rows, BUYER])
 
     @cached_property
-    def buyer_totals(self) -> Array:
-        """For each row of the catalogue, how many wins its buyer has given."""
-        buyers, buyer_of = np.unique(self._catalogue.facts[:, BUYER], return_inverse=True)
-        totals: Array = np.bincount(buyer_of[self.rows], minlength=len(buyers)).astype(np.float32)[buyer_of]
-        return totals
+    def roaming(self) -> Array:
+        """For each supplier, from 0 to 1: the logarithm of the chance that its next win is from a new buyer."""
+        chances = self.with_buyer.distinct(len(self.counts)) / (self.counts + 1)
+        scaled: Array = (1 + np.log(chances) / 6).clip(0)
+        return scaled
 
     @cached_property
     def in_region(self) -> Tally:
@@ -174,6 +165,13 @@ class Wins:
         counted = currencies == usual[self.suppliers]
         sums, counts = (np.bincount(self.suppliers, one, len(usual)) for one in (magnitudes * counted, counted))
         return usual, sums / np.maximum(counts, 1)
+
+    @cached_property
+    def names(self) -> Names:
+        """Each in its latest spelling."""
+        stems, named = np.zeros((len(self.counts), STEMS), np.uint32), self._facts[self.places, _NAME] != 0
+        stems[self.suppliers[named]] = self.awards.stems[self.places[named]]
+        return Names(stems)
 
     @cached_property
     def directory(self) -> list[str]:

@@ -69,11 +69,13 @@ FIXED = [
     N_("like your description"),
     N_("somewhat like your description"),
     N_("shares rare words with your wins"),
+    N_("shares a word with your name"),
     N_("you are among its likelier winners"),
     # Why a supplier is shown
     N_("won 1 similar contract"),
     N_("won 1 contract from this buyer"),
     N_("won loosely related work"),
+    N_("its name shares a word with the tender"),
     N_("new to this buyer"),
     N_("works in this region"),
     # Statuses

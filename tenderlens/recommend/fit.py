@@ -1,6 +1,7 @@
 """How well tenders fit one vendor: candidates from each of its examples, scored on every signal."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from tenderlens.clauses import Clause
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import BUYER, NUMBER, PUBLISHED
 from tenderlens.indexer.engines import Matches
+from tenderlens.indexer.supplier_names import NAMED
 from tenderlens.indexer.wins import Wins
 from tenderlens.recommend.examples import Examples
 from tenderlens.recommend.feed_reasons import resemblance
@@ -20,12 +22,25 @@ from tenderlens.recommend.query import read_query
 from tenderlens.recommend.subject import CLOSE, RELATED
 from tenderlens.recommend.turns import each_in_turn
 
-_SCORED_WHOLE, _NEIGHBOURS, _OF_BUYERS, _WORDED, _STATED = 300, 160, 60, 40, 100
-_BUYERS, _BUYER_ROWS = 6, 2_000
+_SCORED_WHOLE, _NEIGHBOURS, _OF_BUYERS, _WORDED, _STATED = 300, 120, 30, 40, 100
+_BUYERS = 6
 _TELLING = 0.4
-_NAMED = ("keyword", "category")
+_LISTED = ("keyword", "category")
 _POPULAR = 2
 """How many times an even share of the topics."""
+
+
+class Measured(NamedTuple):
+    """Each array has an item for each candidate."""
+
+    rows: Array
+    facts: Array
+    signals: Array
+    nearest: Array
+    closest: Array
+    """The example that it is most like, and how like."""
+    matched: list[tuple[str, Array]]
+    """For each keyword and code, its reason and which candidates have it."""
 
 
 class Fitting:
@@ -34,6 +49,7 @@ class Fitting:
         self.selection = market.snapshot.selection(clause)
         self._supplier = wins.find(vendor.interests.supplier) if vendor.interests.supplier else None
         self.portrait = portrait = market.portrait(vendor, wins, self._supplier)
+        self._record = None if self._supplier is None else Record(self._supplier, portrait, wins, market, clause)
         self.propensities = peers.propensities(top_topics(portrait.laid_out.vectors, market.models), portrait.taken_up)
         self._popular = min(_POPULAR / len(market.models.topics.names), 0.5)
 
@@ -46,15 +62,14 @@ class Fitting:
         topic = self.market.models.topics.name(self.market.topics[row], self._topic_names)
         return f"popular with vendors like you: {topic}"
 
-    def ranking(self, reach: int, strong: bool = False) -> Tier:
-        """More `reach` tries more candidates. With `strong`, only close matches are kept."""
+    def measured(self, reach: int) -> Measured:
+        """More `reach` tries more candidates."""
         market, portrait = self.market, self.portrait
         stated = self._stated(_STATED * reach)
         rows = self._candidates(reach, [found for _, _, found in stated])
         facts, vectors = market.catalogue.facts.take(rows, 0), market.vectors.take(rows)
         signals = np.zeros((len(rows), len(Fit)), np.float32)
-        shares = self.propensities[market.topics[rows]]
-        signals[:, Fit.PROPENSITY] = np.sqrt(shares)
+        signals[:, Fit.PROPENSITY] = np.sqrt(self.propensities[market.topics[rows]])
         closest, nearest = np.zeros(len(rows), np.float32), np.zeros(len(rows), np.int64)
         if portrait.examples:
             comparison = portrait.laid_out.compare(vectors)
@@ -62,35 +77,43 @@ class Fitting:
             nearest = alike.argmax(1)
             closest = alike[np.arange(len(rows)), nearest]
             signals[:, Fit.LIKE_INTERESTS] = alike[:, portrait.wins :].max(1, initial=0)
-            if self._supplier is not None:
-                Record(self._supplier, portrait, self._wins, market).score(signals, rows, facts, vectors, comparison)
+            if self._record:
+                self._record.score(signals, facts, vectors, comparison)
         if self._dismissed:  # it counts for little against a tender that is more like something wanted
             unwanted = self._dismissed.compare(vectors).subject.max(1).clip(RELATED)
             signals[:, Fit.DISMISSED] = (unwanted - RELATED) * unwanted / (unwanted + closest.clip(0))
-        matched = [np.isin(rows, found) for _, _, found in stated]
-        for (signal, _, _), found in zip(stated, matched, strict=True):
-            signals[found, signal] = 1
+        matched = [(reason, np.isin(rows, found)) for _, reason, found in stated]
+        for (signal, _, _), (_, has) in zip(stated, matched, strict=True):
+            signals[has, signal] = 1
+        return Measured(rows, facts, signals, nearest, closest, matched)
 
+    def ranking(self, reach: int, strong: bool = False) -> Tier:
+        """With `strong`, only close matches are kept."""
+        market, portrait = self.market, self.portrait
+        rows, facts, signals, nearest, closest, matched = self.measured(reach)
         named = signals[:, Fit.KEYWORD] + signals[:, Fit.CATEGORY] > 0
         close = named | (closest - signals[:, Fit.DISMISSED] >= CLOSE)
-        popular = shares >= self._popular
+        popular = self.propensities[market.topics[rows]] >= self._popular
         scores = (signals @ WEIGHTS).round(5)
         order = np.lexsort((facts[:, NUMBER], -facts[:, PUBLISHED], -scores))
-        if portrait.examples or stated or (strong and not self._limited):
+        if portrait.examples or matched or (strong and not self._limited):
             tied = signals[:, [Fit.KNOWN_BUYER, Fit.LIKELY_WINNER]].any(1) | (signals[:, Fit.OWN_WORDS] >= _TELLING)
+            tied |= signals[:, Fit.OWN_NAME] >= NAMED
             order = order[(close if strong else named | (closest >= RELATED) | tied | popular)[order]]
         ordered_scores = np.maximum(scores[order], 0)
         if portrait.lines.any():
             order = order[each_in_turn(np.where(close, portrait.lines[nearest], -1)[order])]
 
         def reasons_for(at: int) -> list[str]:
-            reasons = [reason for (_, reason, _), has in zip(stated, matched, strict=True) if has[at]][:3]
-            if closest[at] >= RELATED and not (reasons and portrait.examples[nearest[at]].origin in _NAMED):
-                reasons.append(resemblance(portrait, nearest[at], closest[at], facts[at], vectors.slots[at], market))
+            reasons = [reason for reason, has in matched if has[at]][:3]
+            if closest[at] >= RELATED and not (reasons and portrait.examples[nearest[at]].origin in _LISTED):
+                slots = market.vectors.slots[rows[at]]
+                reasons.append(resemblance(portrait, nearest[at], closest[at], facts[at], slots, market))
             if signals[at, Fit.KNOWN_BUYER] and not (reasons and reasons[-1].endswith("this buyer")):
                 reasons.append("you have won from this buyer")
             if not close[at]:
                 reasons += ["shares rare words with your wins"] if signals[at, Fit.OWN_WORDS] >= _TELLING else []
+                reasons += ["shares a word with your name"] if signals[at, Fit.OWN_NAME] >= NAMED else []
                 reasons += [self.popularity(rows[at])] if popular[at] else []
             if not reasons and signals[at, Fit.LIKELY_WINNER]:
                 return ["you are among its likelier winners"]
@@ -112,12 +135,10 @@ class Fitting:
         for probe, share in portrait.probes:
             count = round(_NEIGHBOURS * reach * (share + 1 / len(portrait.probes)) / 2)
             found.append(market.snapshot.nearest("blend", probe, self._clause, count))
-        if portrait.own_words:
-            found.append(self._rows(market.snapshot.engine.like(portrait.own_words, self._clause, _WORDED * reach)))
+        if words := portrait.own_words | (self._record.rare_name() if self._record else {}):
+            found.append(self._rows(market.snapshot.engine.like(words, self._clause, _WORDED * reach)))
         buyers = list(filter(None, dict.fromkeys(portrait.laid_out.facts[:, BUYER].tolist())))[:_BUYERS]
-        for buyer in buyers:
-            rows = market.rows_of_buyer(buyer)[-_BUYER_ROWS:]
-            found.append(rows[allowed[rows]][-(_OF_BUYERS * reach // len(buyers)) :])
+        found += [market.latest_of_buyer(buyer, self._clause, _OF_BUYERS * reach // len(buyers)) for buyer in buyers]
         return np.unique(np.concatenate(found))
 
     def _rows(self, matches: Matches) -> Array:

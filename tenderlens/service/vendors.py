@@ -9,9 +9,10 @@ from tenderlens import sources
 from tenderlens.indexer.entry import fingerprint
 from tenderlens.recommend import records
 from tenderlens.recommend.feed import feed
-from tenderlens.recommend.invite import invite, prices
+from tenderlens.recommend.invite import invite
 from tenderlens.recommend.market import Market, Vendor, supplier_of
 from tenderlens.recommend.peers import Saves
+from tenderlens.recommend.prices import prices
 from tenderlens.recommend.propensity import Tuning
 from tenderlens.requests import parse
 from tenderlens.results import Hit, Page

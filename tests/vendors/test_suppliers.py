@@ -1,9 +1,14 @@
 import csv
 import io
+from collections import Counter
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tenderlens.indexer.supplier_names import name_key
+from tenderlens.indexer.tallies import Tally
 from tests.harness import ids
 from tests.vendors.helpers import OTHER_WORK, offer, won
 
@@ -84,6 +89,46 @@ def test_a_capable_newcomer_is_shown_among_many_incumbents(site):
     assert "N" not in ids(site.get("/tenders/25/suppliers", limit=100))  # its own award is no evidence
     assert site.get("/tenders/1/suppliers", as_of="2030-01-31")["total"] == 0
     assert len(paged := [one["id"] for one in site.pages("/tenders/1/suppliers", limit=5)]) == len(set(paged)) >= 13
+
+
+def test_a_supplier_is_invited_to_the_tender_that_has_its_name(site):
+    site.add(
+        *(won("Software licences", f"Reseller {n}", id=f"R{n}") for n in range(6)),
+        won("Software licences", "Quillfeather Ltd", id="Q"),
+        won("Office chairs", "ZEPHYRWARE PTY", id="Z"),
+        offer("Quillfeather software licences", id="q"),
+        offer("Zephyrware renewal", id="z"),
+        *OTHER_WORK,
+    )
+    site.lens.reindex()
+    named = "its name shares a word with the tender"
+    first, *others = site.get("/tenders/q/suppliers")["results"]
+    assert (first["id"], first["reasons"]) == ("Q", ["won 1 similar contract", named])
+    assert others and not any(named in one["reasons"] for one in others)
+    unlike = next(one for one in site.get("/tenders/z/suppliers")["results"] if one["id"] == "Z")
+    assert unlike["reasons"] == [named]
+    in_feed = {one["id"]: one["reasons"] for one in site.get("/suppliers/Z/feed", status="all")["results"]}
+    assert "shares a word with your name" in in_feed["z"]
+
+
+def test_a_supplier_that_serves_one_buyer_is_a_worse_guess_for_another(site):
+    site.add(
+        *(won("Roof repairs", "Homebody", id="H", buyer="Alderwick") for _ in range(4)),
+        *(won("Roof repairs", "Rover", id="R", buyer=buyer) for buyer in ("Birchby", "Coldham", "Dunmere", "Elmstow")),
+        *OTHER_WORK,
+    )
+    assert ids(post(site, "suppliers", {"title": "Roof repairs", "buyer": "Fernlea"}))[:2] == ["R", "H"]
+    assert ids(post(site, "suppliers", {"title": "Roof repairs", "buyer": "Alderwick"}))[:2] == ["H", "R"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-2, 2))))
+def test_a_tally_counts_as_a_counter_does(wins):
+    tally, counter = Tally(*np.array(wins, np.int64).reshape(-1, 2).T), Counter(wins)
+    assert all(tally.count(supplier, key) == (count if key else 0) for (supplier, key), count in counter.items())
+    anew = Counter(supplier for supplier, key in counter if key) + Counter(
+        supplier for supplier, key in wins if not key
+    )
+    assert tally.distinct(4).tolist() == [anew[supplier] for supplier in range(4)]
 
 
 def test_prices_are_in_one_currency_with_their_count(site):
