@@ -3,8 +3,8 @@
 A changed tender gets a new row and its old one is marked dead, until the next generation starts afresh.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import chain
 from math import log10, nan
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from tenderlens.clauses import MEASURES, TAGS, AllOf, Among, AnyOf, Between, Clause, Has, Mentions, Not
+from tenderlens.clauses import MEASURES, TAGS, AllOf, Among, AnyOf, Between, Clause, Has, Mentions, Not, Tag
 from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.columns import Appender, Blob, Sizes, mapped
 from tenderlens.indexer.entry import Card, Entry, fingerprint, key
@@ -86,10 +86,11 @@ class Catalogue:
         )
         self._cards, self._texts = mapped(folder, sizes, "cards", np.uint8).data, Blob(folder, sizes, "texts")
         self._measures = {measure: mapped(folder, sizes, measure, np.float64) for measure in MEASURES}
-        self._tags = {
+        tags = {
             tag: (mapped(folder, sizes, f"{tag}.rows", np.int32), mapped(folder, sizes, f"{tag}.keys", np.int64))
             for tag in TAGS
         }
+        self._has = lru_cache(16)(partial(_tagged, tags, len(self.facts)))  # nearly every filter asks about `state`
         self.alive = np.ones(len(self.facts), bool)
         self.alive[mapped(folder, sizes, "dead", np.int64)] = False
         self.count = int(np.count_nonzero(self.alive))
@@ -137,10 +138,8 @@ class Catalogue:
                 return self._has(clause)
             case Between(measure, low, high):
                 values = self._measures[measure]
-                within: Array = (values >= (-np.inf if low is None else low)) & (
-                    values <= (np.inf if high is None else high)
-                )
-                return within
+                bounds = ([] if low is None else [values >= low]) + ([] if high is None else [values <= high])
+                return reduce(np.logical_and, bounds)
             case Among(numbers):
                 return np.isin(self._numbers, numbers)
             case Mentions():
@@ -148,15 +147,9 @@ class Catalogue:
             case Not(excluded):
                 return ~self.passing(excluded)
             case AllOf(clauses):
-                return np.logical_and.reduce([np.ones_like(self.alive), *map(self.passing, clauses)])  # type: ignore[no-any-return]
+                return reduce(np.logical_and, map(self.passing, clauses), np.ones_like(self.alive))
             case AnyOf(clauses):
-                return np.logical_or.reduce([np.zeros_like(self.alive), *map(self.passing, clauses)])  # type: ignore[no-any-return]
-
-    def _has(self, clause: Has) -> Array:
-        rows, keys = self._tags[clause.tag]
-        found = np.zeros_like(self.alive)
-        found[rows[np.isin(keys, np.array([_hashed(one) for one in clause.keys], np.int64))]] = True
-        return found
+                return reduce(np.logical_or, map(self.passing, clauses), np.zeros_like(self.alive))
 
     @cached_property
     def _row_of(self) -> Array:
@@ -168,3 +161,11 @@ class Catalogue:
     @cached_property
     def _twin_keys(self) -> Array:
         return np.sort(self.facts[:, TWIN][self.alive & (self._measures["superseded_at"] == NEVER)])
+
+
+def _tagged(tags: Mapping[Tag, tuple[Array, Array]], count: int, clause: Has) -> Array:
+    rows, keys = tags[clause.tag]
+    found = np.zeros(count, bool)
+    found[rows[np.isin(keys, np.array([_hashed(one) for one in clause.keys], np.int64))]] = True
+    found.setflags(write=False)
+    return found

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from tenderlens.analyzers import clean, fold, split
 from tenderlens.indexer.snapshot import Snapshot
@@ -27,8 +29,9 @@ def suggest(request: SuggestRequest, snapshot: Snapshot, now: int) -> Page[Compl
     cards = map(snapshot.catalogue.card, snapshot.catalogue.facts[rows[rows >= 0]].tolist())
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
+    so_far = _Text(typed, list(map(fold, typed)))
     for titles, tenders in Counter((card.hit.title, *card.titles.values()) for card in cards).items():
-        for text in {text for title in titles for text in _completions(typed, split(clean(title)), stop_words)}:
+        for text in {text for title in titles for text in _completions(so_far, _read(title), stop_words)}:
             counts[folded := fold(text)] += tenders
             spellings[folded] = max(text, spellings.get(folded, ""))  # accented letters sort last
     best = sorted(counts, key=lambda folded: (-counts[folded], folded))[: request.limit]
@@ -36,14 +39,24 @@ def suggest(request: SuggestRequest, snapshot: Snapshot, now: int) -> Page[Compl
     return Page(total=len(results), next=None, results=results)
 
 
-def _completions(typed: list[str], title: list[str], stop_words: frozenset[str]) -> Iterator[str]:
+class _Text(NamedTuple):
+    words: list[str]
+    forms: list[str]
+
+
+@lru_cache(2_048)  # each keystroke finds many of the last one's titles again
+def _read(text: str) -> _Text:
+    words = split(clean(text))
+    return _Text(words, list(map(fold, words)))
+
+
+def _completions(typed: _Text, title: _Text, stop_words: frozenset[str]) -> Iterator[str]:
     """What was typed with its last word finished, and that again with the title's next word."""
-    forms, (*already, begun) = list(map(fold, title)), map(fold, typed)
-    before = [title[forms.index(form)] if form in forms else word for word, form in zip(typed, already, strict=False)]
-    for place, form in enumerate(forms):
-        if form.startswith(begun):
-            ahead = range(place + 1, min(place + 2 + _LONGEST_BRIDGE, len(forms)))
-            following = next((later for later in ahead if forms[later] not in stop_words), place)
-            for last in {place, following} if forms[following] not in already else {place}:
-                if forms[last] not in stop_words and (last == place or (forms[last].isalpha() and forms[last][1:])):
-                    yield " ".join([*before, *title[place : last + 1]]).lower()
+    (words, forms), (*already, begun) = title, typed.forms
+    before = [words[forms.index(form)] if form in forms else typed.words[at] for at, form in enumerate(already)]
+    for place in [place for place, form in enumerate(forms) if form.startswith(begun)]:
+        ahead = range(place + 1, min(place + 2 + _LONGEST_BRIDGE, len(forms)))
+        following = next((later for later in ahead if forms[later] not in stop_words), place)
+        for last in {place, following} if forms[following] not in already else {place}:
+            if forms[last] not in stop_words and (last == place or (forms[last].isalpha() and forms[last][1:])):
+                yield " ".join([*before, *words[place : last + 1]]).lower()
