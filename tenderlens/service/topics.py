@@ -30,18 +30,19 @@ _LONGEST_NAME = 200
 class TopicService:
     def __init__(self, lens: "Tenderlens") -> None:
         self._lens, self._store = lens, store.Taxonomy(lens.database)
+        self._whole: Survey | None = None
 
     def all(self, **parameters: Any) -> TopicList:
         """The largest first, and the tree that they form. Empty until something has been loaded and learned."""
         limit, snapshot = parse(TopicsRequest, parameters).limit, self._lens.snapshot()
         if not snapshot.models:
             return TopicList(total=0, results=[], groups=[])
-        return self._survey(Listing(), snapshot)[0].all(_LISTED_WORDS, limit)
+        return self._survey(Listing(), snapshot)[0].all(self._names(), _LISTED_WORDS, limit)
 
     def get(self, id: str, languages: Sequence[str] = ()) -> TopicDetail:
         snapshot = self._lens.snapshot()
         survey, scope = self._survey(Listing(), snapshot)
-        topic = survey.topic(id, _WORDS)
+        topic = survey.topic(id, self._names(), _WORDS)
         categories = facets(["category"], Keywords(), survey.within(id), scope.now, snapshot)["category"][:_CATEGORIES]
         label_facet(self._lens.database, categories, languages)
         return TopicDetail(**structs.asdict(topic), categories=categories, tenders=self.tenders(id, languages).results)
@@ -79,7 +80,7 @@ class TopicService:
         from tenderlens.taxonomy.report import report
 
         snapshot = self._lens.snapshot()
-        listed = self._survey(Listing(), snapshot)[0].all(0)
+        listed = self._survey(Listing(), snapshot)[0].all(self._names(), 0)
         assert snapshot.models
         return report([self.get(topic.id) for topic in listed.results], listed.groups, snapshot.models.topics)
 
@@ -87,4 +88,12 @@ class TopicService:
         if not snapshot.models:
             raise UnavailableError("There are no topics yet. They are learned once tenders have been loaded.")
         scope = scope_of(request, snapshot, self._lens.now())
-        return Survey(snapshot, scope.clause, self._store.read(Curation).topic_names), scope
+        if (survey := self._whole) and survey.snapshot is snapshot and survey.clause == scope.clause:
+            return survey, scope
+        survey = Survey(snapshot, scope.clause)
+        if request == Listing():
+            self._whole = survey
+        return survey, scope
+
+    def _names(self) -> dict[str, str]:
+        return self._store.read(Curation).topic_names

@@ -1,7 +1,7 @@
 """Topics as people see them: their words, size and trend, the tree that they form, and their strongest tenders."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -23,7 +23,7 @@ class TopicWord(Struct):
     probability: float
 
 
-class Period(Struct):
+class Period(Struct, frozen=True):
     period: str
     """A day, a month or a year: `2031-06-12`, `2031-06` or `2031`."""
     count: int
@@ -66,35 +66,40 @@ class TopicList(Struct, kw_only=True):
 
 
 class Survey:
-    """A snapshot's topics over the tenders that meet a clause. `names` are the users' own, by id."""
+    """A snapshot's topics over the tenders that meet a clause. `names` are the users' own, by id.
 
-    def __init__(self, snapshot: Snapshot, clause: Clause, names: Mapping[str, str]) -> None:
+    Counting a topic is a pass over every row, so counts are kept for as long as the survey is.
+    """
+
+    def __init__(self, snapshot: Snapshot, clause: Clause) -> None:
         assert snapshot.models
-        self._snapshot, self._clause, self._names = snapshot, clause, names
+        self.snapshot, self.clause = snapshot, clause
         self._models, self._topics = snapshot.models, snapshot.models.topics
         self._allowed = snapshot.selection(clause).allowed
+        self._size = cache(lambda ids: len(self._rows(ids)))
+        self._trend_of = cache(lambda id: self._trend(self._rows([id])))
 
-    def all(self, words: int, limit: int | None = None) -> TopicList:
+    def all(self, names: Mapping[str, str], words: int, limit: int | None = None) -> TopicList:
         """The largest first."""
         ids = self._topics.ids if self._topics.words.any() else []
-        topics = sorted((self.topic(id, words) for id in ids), key=lambda one: -one.size)[:limit]
+        topics = sorted((self.topic(id, names, words) for id in ids), key=lambda one: -one.size)[:limit]
         members: dict[str, list[str]] = {}
         for topic in topics:
             members.setdefault(topic.group, []).append(topic.id)
-        groups = [TopicGroup(name, len(self._rows(its)), its) for name, its in members.items()]
+        groups = [TopicGroup(name, self._size(frozenset(its)), its) for name, its in members.items()]
         return TopicList(total=len(ids), results=topics, groups=sorted(groups, key=lambda one: -one.size))
 
-    def topic(self, id: str, words: int) -> Topic:
-        place, rows, forms = self.place(id), self._rows([id]), self._models.vocabulary.forms
+    def topic(self, id: str, names: Mapping[str, str], words: int) -> Topic:
+        place, size, forms = self.place(id), self._size(frozenset([id])), self._models.vocabulary.forms
         return Topic(
             id=id,
-            name=self._topics.name(place, self._names),
-            renamed=id in self._names,
+            name=self._topics.name(place, names),
+            renamed=id in names,
             group=self._topics.group_names[self._topics.groups[place]],
-            size=len(rows),
-            share=round(len(rows) / max(int(self._allowed.sum()), 1), 5),
+            size=size,
+            share=round(size / max(self._total, 1), 5),
             words=[TopicWord(forms[term], round(p, 5)) for term, p in self._topics.likeliest(place, words).items()],
-            trend=self._trend(rows),
+            trend=list(self._trend_of(id)),
         )
 
     def place(self, id: str) -> int:
@@ -103,18 +108,18 @@ class Survey:
         return self._topics.ids.index(id)
 
     def within(self, id: str) -> Clause:
-        return AllOf((self._clause, Has("topic", (id,))))
+        return AllOf((self.clause, Has("topic", (id,))))
 
     def strengths(self, id: str) -> tuple[Array, Array]:
         """The topic's rows, and how typical of it each is: the cosine of its terms and the topic's."""
-        vectors, rows, terms = self._snapshot.catalogue.vectors, self._rows([id]), self._models.columns["terms"]
+        vectors, rows, terms = self.snapshot.catalogue.vectors, self._rows([id]), self._models.columns["terms"]
         assert vectors
         roots = np.append(np.sqrt(self._topics.words[:, self.place(id)]), 0)
         products = roots.take(vectors.slots[rows, terms], mode="clip") * vectors.weights[rows, terms]
         return rows, products.sum(1) / WEIGHT_SCALE
 
-    def _rows(self, ids: Sequence[str]) -> Array:
-        return np.flatnonzero(self._allowed & self._snapshot.catalogue.passing(Has("topic", tuple(ids))))
+    def _rows(self, ids: Iterable[str]) -> Array:
+        return np.flatnonzero(self._allowed & self.snapshot.catalogue.passing(Has("topic", tuple(ids))))
 
     def _trend(self, rows: Array) -> list[Period]:
         period_of, names, totals = self._periods
@@ -125,9 +130,13 @@ class Survey:
         ]
 
     @cached_property
+    def _total(self) -> int:
+        return int(self._allowed.sum())
+
+    @cached_property
     def _periods(self) -> tuple[Array, list[str], list[int]]:
         """Each row's period, and the periods' names and sizes. Undated rows have the number after the last."""
-        published = self._snapshot.catalogue.facts[:, PUBLISHED]
+        published = self.snapshot.catalogue.facts[:, PUBLISHED]
         dated = self._allowed & (published != 0)
         if not dated.any():
             return np.zeros(len(published), int), [], []

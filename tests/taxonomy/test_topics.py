@@ -128,3 +128,10 @@ def test_the_commands_and_the_report(trades, tmp_path):
     assert len(page.xpath("//circle")) == len(page.xpath("//article")) == 3
     assert not page.xpath("//script | //*[@src] | //*[@href and not(starts-with(@href, '#'))]")
     assert "<script>Ours" in page.getroot().text_content()
+
+
+def test_counts_follow_a_write(site):
+    site.add(*(f"{work} at site {number}" for work in ("Roof repairs", "School meals") for number in range(15)))
+    largest = site.get("/topics")["results"][0]
+    site.lens.delete(site.get(f"/topics/{largest['id']}/tenders")["results"][0]["id"])
+    assert site.get(f"/topics/{largest['id']}")["size"] == largest["size"] - 1
