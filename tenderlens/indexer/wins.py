@@ -111,7 +111,6 @@ class Wins:
         self.counts = np.diff(self.starts)
         self.lasts = self.starts[1:] - 1
         """Each supplier's latest win."""
-        self.latest = int(self.dates.max(initial=0))
         self._by_row = np.argsort(self.rows, kind="stable")
         self._sorted_rows = self.rows[self._by_row]
         self.supplier = lru_cache(8_192)(self._supplier)
@@ -146,6 +145,13 @@ class Wins:
         """For each supplier, from 0 to 1: the logarithm of the chance that its next win is from a new buyer."""
         chances = self.with_buyer.distinct(len(self.counts)) / (self.counts + 1)
         scaled: Array = (1 + np.log(chances) / 6).clip(0)
+        return scaled
+
+    @cached_property
+    def recency(self) -> Array:
+        """For each supplier, from 0 to 1. Counted in wins since its last, it suits a month's awards and a decade's."""
+        since = len(self.dates) - np.sort(self.dates).searchsorted(self.dates[self.lasts], "right")
+        scaled: Array = 1 - np.sqrt(since / max(len(self.dates), 1))
         return scaled
 
     @cached_property

@@ -8,7 +8,6 @@ from tenderlens.indexer.arrays import Array
 from tenderlens.indexer.catalogue import MAGNITUDES_A_DECADE
 from tenderlens.indexer.models import Probe
 from tenderlens.indexer.supplier_names import NAMED
-from tenderlens.moments import DAY
 from tenderlens.recommend.blend import Signal, weighting
 from tenderlens.recommend.market import Market
 from tenderlens.recommend.precedents import precedents, subject_of, telling_words
@@ -34,29 +33,28 @@ class Merit(IntEnum):
 
 # As benchmarks/weights.py prints them: how much a win's likeness counts, and then log-odds of winning.
 PAIR = {
-    Signal.TERMS: 1.28,
-    Signal.TOPICS: 1.40,
-    Signal.CATEGORIES: 4.03,
-    Signal.MEANING: 4.82,
-    Signal.BUYER: 1.23,
-    Signal.VALUE: 1.36,
+    Signal.TERMS: 1.42,
+    Signal.TOPICS: 1.44,
+    Signal.CATEGORIES: 4.38,
+    Signal.MEANING: 4.90,
+    Signal.BUYER: 1.44,
+    Signal.VALUE: 1.37,
 }
 ODDS = {
-    Merit.LIKENESS: 7.49,
-    Merit.LIKELY_WINNER: 1.01,
-    Merit.BUYER: 0.48,
-    Merit.ROAMING: 3.70,
-    Merit.REGION: 1.29,
-    Merit.SIZE: 1.15,
-    Merit.OWN_WORDS: 2.44,
-    Merit.OWN_NAME: 4.71,
-    Merit.RECENCY: 1.37,
+    Merit.LIKENESS: 7.58,
+    Merit.LIKELY_WINNER: 0.84,
+    Merit.BUYER: 0.35,
+    Merit.ROAMING: 3.95,
+    Merit.REGION: 1.28,
+    Merit.SIZE: 1.21,
+    Merit.OWN_WORDS: 2.52,
+    Merit.OWN_NAME: 4.79,
+    Merit.RECENCY: 1.39,
 }
 _PAIR_WEIGHTS, _SHARPNESS = weighting(PAIR), sum(PAIR.values())
 _WEIGHTS = np.array([ODDS[merit] / sum(ODDS.values()) for merit in Merit])
 _FAINT = 0.05
 """A win less alike than this is no evidence, unless the tender has its winner's name."""
-_YEAR = 365 * DAY
 
 
 class Shortlist:
@@ -112,4 +110,4 @@ class Shortlist:
             currencies, magnitudes = wins.usual_size
             closeness = np.exp(-np.abs(magnitudes[suppliers] - magnitude) / MAGNITUDES_A_DECADE)
             signals[:, Merit.SIZE] = closeness * (currencies[suppliers] == currency)
-        signals[:, Merit.RECENCY] = np.exp((wins.dates[wins.lasts[suppliers]] - wins.latest) / _YEAR)
+        signals[:, Merit.RECENCY] = wins.recency[suppliers]
