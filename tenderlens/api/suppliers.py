@@ -30,13 +30,13 @@ def supplier(call: Call, id: str) -> SupplierRecord:
     return call.lens.suppliers.record(id, **call.parameters)
 
 
-@operations.route("GET", "/suppliers/{id}/feed", Page[Hit], parameters=FeedRequest)
+@operations.route("GET", "/suppliers/{id}/feed", Page[Hit], parameters=FeedRequest, direct=True)
 def supplier_feed(call: Call, id: str) -> Page[Hit]:
     """Open tenders for a supplier, going by what it has won."""
     return call.lens.suppliers.feed(id, call.languages, **call.parameters)
 
 
-@operations.route("GET", "/tenders/{id}/suppliers", Page[Invitee], parameters=InviteRequest)
+@operations.route("GET", "/tenders/{id}/suppliers", Page[Invitee], parameters=InviteRequest, direct=True)
 def invite(call: Call, id: str) -> Page[Invitee]:
     """Suppliers to invite, each with the similar contracts that it has won."""
     return call.lens.suppliers.invite(id, **call.parameters)
