@@ -65,7 +65,7 @@ def new_desk(example_home, publishers, mailbox, tmp_path_factory):
             "/var/lib": folder,
             "/tmp": folder,
             "SET_FOLDER": files("tenderlens") / "example",
-            " 100000": " 200",
+            " 100000": " 30",
             " 1000000": " 1000",
         }
         return Desk(folder, settings, stand_ins)
