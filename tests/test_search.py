@@ -146,6 +146,17 @@ def test_scores_never_rise_down_a_long_list(example):
     assert scores == sorted(scores, reverse=True)
 
 
+def test_sharing_one_word_counts_only_where_nothing_has_them_all(site):
+    site.add("Bridge inspection", "Dental bridge and crown laboratory", "Viaduct survey", "School meals")
+
+    def reasons(q):
+        return {hit["id"]: hit["reasons"] for hit in site.get("/search", q=q)["results"]}
+
+    assert reasons("bridge inspection")["1"] == ["has all your words"]
+    assert ["has some of your words"] not in reasons("bridge inspection").values()
+    assert reasons("bridge meals")["2"] == ["has some of your words"]
+
+
 def test_snippets_show_the_match_and_escape_the_rest(site):
     description = "<p>Preamble here.</p>" * 30 + "<p>Pipes under 5 &lt; x &amp; <b>roofs</b> <insert date></p>"
     site.add(

@@ -110,7 +110,7 @@ def _as_html(page: str) -> list[str]:
     return list(map(str.strip, html.split(_BETWEEN)))
 
 
-@lru_cache(8_192)
+@lru_cache(20_000)
 def _roots(spellings: tuple[str, ...]) -> tuple[bytes, ...]:
     """Inflection changes or drops some last letters."""
     roots = [one[:-1] if len(one) > 3 and one[-1] in "aeoyflz" else one for one in spellings if one[0] != "_"]

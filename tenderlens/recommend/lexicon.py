@@ -10,7 +10,7 @@ from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.recommend.spelling import corrections
 
 OTHER_READING, _CORRECTION = 0.7, 0.8
-_REMEMBERED = 8_192
+_REMEMBERED = 20_000
 
 
 class Checked(Struct, frozen=True, gc=False):

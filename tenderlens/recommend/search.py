@@ -28,8 +28,11 @@ WINDOW = 40
 ENOUGH = 20
 """With fewer tenders that have every word, the search widens."""
 FEW = 2
-PARTIAL, RELATED = 20, 30
-_SCORED, _EFFORT = 80, 0.6
+"""With no more than these that have every word, they come first."""
+PARTIAL, RELATED = 20, 20
+_SHORT_QUERY = 3
+"""Words."""
+_SCORED, _EFFORT = 80, 0.4
 CLOSE_IN_MEANING = 0.3
 WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.MEANING: 2, Signal.CATEGORIES: 2.5, Signal.AGREEMENT: 1})
 
@@ -55,9 +58,8 @@ def search(request: SearchRequest, snapshot: Snapshot, now: int, languages: Sequ
     paged = page_of(tiers, request, scope, snapshot, languages)
     page = paged.page
     texts = {facts[NUMBER]: snapshot.catalogue.text(facts) for facts in paged.facts}
-    for hit, snippet in zip(
-        page.results, snapshot.engine.highlight(query.keywords, texts, snapshot.languages), strict=True
-    ):
+    snippets = snapshot.engine.highlight(query.keywords, texts, snapshot.languages)
+    for hit, snippet in zip(page.results, snippets, strict=True):
         hit.snippet = snippet
     page.corrected = query.corrected
     if request.facets:
@@ -72,14 +74,14 @@ def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
     found = snapshot.scored(exact)
     complete = len(found)
     if widened := _too_few(query, exact, scope, snapshot):
-        found = found | _widen(keywords, probe, scope.clause, snapshot) | found
+        found = found | _widen(keywords, complete, probe, scope, snapshot) | found
 
     scores = list(found.values())
     candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe, "categories")
     candidates.add_keywords(scores)
     candidates.add_agreement(WEIGHTS)
     order, blended = candidates.ranked(WEIGHTS)
-    if widened and 0 < complete <= FEW:  # having every word says much when hardly any tender does
+    if widened and 0 < complete <= FEW:
         ahead = np.argsort(order >= complete, kind="stable")
         order, blended = order[ahead], np.maximum.accumulate(blended[ahead][::-1])[::-1]
 
@@ -111,20 +113,29 @@ def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
     return snapshot.models.query(terms, query.prose) if snapshot.models else None
 
 
-def _widen(keywords: Keywords, probe: Probe | None, clause: Clause, snapshot: Snapshot) -> dict[int, float]:
-    """The best rows with some of the words, and the nearest in meaning, each with its keyword score."""
-    engine, scores = snapshot.engine, {}
-    if len(keywords.words) > 1:  # reading further down is far cheaper than asking for the neighbours' scores
-        scores = snapshot.best(partial(engine.search, structs.replace(keywords, every=False)), clause, PARTIAL, _SCORED)
-    related = (
-        snapshot.nearest("blend", probe, clause, RELATED, _EFFORT).tolist() if probe and probe.meaning.any() else []
-    )
-    if related and (keywords.without or keywords.without_phrases):
-        among = Among(tuple(snapshot.catalogue.facts[related, NUMBER].tolist()))
-        related = list(
-            snapshot.scored(engine.search(structs.replace(keywords, words=(), reference=""), among, RELATED))
-        )
+def _widen(
+    keywords: Keywords, complete: int, probe: Probe | None, scope: Scope, snapshot: Snapshot
+) -> dict[int, float]:
+    """The nearest rows in meaning, and the best with some of the words, each with its keyword score.
+
+    Where a tender has all of a few words, those with only some are mostly noise, and meaning finds the rest of them.
+    """
+    related = _related(keywords, probe, scope, snapshot) if probe and probe.meaning.any() else []
+    if len(keywords.words) < 2 or (complete and related and len(keywords.words) <= _SHORT_QUERY):
+        return dict.fromkeys(related, 0.0)
+    # Reading further down is far cheaper than asking for the neighbours' scores.
+    with_some = partial(snapshot.engine.search, structs.replace(keywords, every=False))
+    scores = snapshot.best(with_some, scope.clause, PARTIAL, _SCORED)
     return {row: scores.get(row, 0.0) for row in (*islice(scores, PARTIAL), *related)}
+
+
+def _related(keywords: Keywords, probe: Probe, scope: Scope, snapshot: Snapshot) -> list[int]:
+    rows: list[int] = snapshot.nearest("blend", probe, scope.clause, RELATED, _EFFORT, scope.fold).tolist()
+    if not rows or not (keywords.without or keywords.without_phrases):
+        return rows
+    among = Among(tuple(snapshot.catalogue.facts[rows, NUMBER].tolist()))
+    exclusions = structs.replace(keywords, words=(), reference="")
+    return list(snapshot.scored(snapshot.engine.search(exclusions, among, RELATED)))
 
 
 def _reason(query: Query, complete: bool, score: float) -> str:
