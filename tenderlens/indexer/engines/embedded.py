@@ -29,7 +29,7 @@ from tenderlens.indexer.entry import Entry
 from tenderlens.requests import Sort
 
 # One thread with plenty of room writes few segments, and a search pays for each. With less, little is left to commit.
-_LASTING_BYTES, _PASSING_BYTES = 768 * 2**20, 64 * 2**20
+_LASTING_BYTES, _PASSING_BYTES = 768 * 2**20, 32 * 2**20
 _COMPLETED_WORDS = 12
 Parts = list[tuple[Occur, Query]]
 
