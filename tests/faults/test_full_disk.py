@@ -1,5 +1,6 @@
 """On a small tmpfs of the tests' own, filled until only so much room is left."""
 
+import gc
 import random
 import shutil
 import subprocess
@@ -53,6 +54,8 @@ def test_a_rebuild_that_runs_out_of_room_leaves_the_live_index_and_no_litter(cra
         with filled(disk, needed * step // steps), pytest.raises(UnavailableError) as failure:
             cramped.lens.reindex()
         check_message(str(failure.value))
+        del failure
+        gc.collect()  # the failed build's files take room for as long as its traceback keeps them mapped
         assert {path for path in index.iterdir() if path.is_dir()} <= before
         assert cramped.lens.snapshot().manifest == live
     check_agreement(Site(cramped.settings))

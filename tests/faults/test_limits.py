@@ -7,7 +7,6 @@ import random
 import resource
 import subprocess
 import zipfile
-from itertools import repeat
 
 import psutil
 import pytest
@@ -18,7 +17,7 @@ from tenderlens import sources
 from tenderlens.errors import SourceError
 from tests.faults.furniture import bearer
 from tests.faults.processes import spawned
-from tests.harness import COMMAND, Site, environment, serving
+from tests.harness import COMMAND, Site, environment, eventually, serving
 
 MB = 2**20
 pytestmark = pytest.mark.embedded
@@ -37,12 +36,17 @@ def test_a_server_refuses_what_is_too_large_at_little_cost(site):
         (worker,) = spawned(psutil.Process(client.process.pid))
         client.get("/").raise_for_status()
         memory, seconds = peak_bytes(worker), sum(worker.cpu_times()[:2])
+
+        def post(path, **sent):
+            """A server that refuses a body unread closes the connection, which now and then overtakes its answer."""
+            return eventually(lambda: client.post(path, **sent), 10)
+
         for status, named, answer in [
-            (413, "1048576 bytes", client.post(draft, json={"title": "x" * MB})),
-            (413, "1048576 bytes", client.post(draft, content=repeat(b" " * 2**16, 20))),  # of no stated length
-            (413, "33554432 bytes", client.post("/api/v1/tenders", content=bytes(33 * MB), headers=key)),
-            (401, "key", client.post("/api/v1/tenders", content=bytes(MB))),
-            (413, "", client.post("/sign-in", data={"key": "x" * MB})),
+            (413, "1048576 bytes", post(draft, json={"title": "x" * MB})),
+            (413, "1048576 bytes", post(draft, content=[b" " * 2**16] * 20)),  # of no stated length
+            (413, "33554432 bytes", post("/api/v1/tenders", content=bytes(33 * MB), headers=key)),
+            (401, "key", post("/api/v1/tenders", content=bytes(MB))),
+            (413, "", post("/sign-in", data={"key": "x" * MB})),
             (400, "10000", client.post("/api/v1/tenders", json=[{"title": "x"}] * 10_001, headers=key)),
             (400, "nested", client.post(draft, content=deep)),
             (400, "`q`", client.get("/api/v1/search", params={"q": "lift " * 201})),
