@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -146,15 +147,17 @@ def test_scores_never_rise_down_a_long_list(example):
     assert scores == sorted(scores, reverse=True)
 
 
-def test_sharing_one_word_counts_only_where_nothing_has_them_all(site):
-    site.add("Bridge inspection", "Dental bridge and crown laboratory", "Viaduct survey", "School meals")
+def test_sharing_one_word_counts_only_where_meaning_does_not_fill_the_page(site):
+    def reasons():
+        return {hit["id"]: hit["reasons"] for hit in site.get("/search", q="bridge inspection", limit=50)["results"]}
 
-    def reasons(q):
-        return {hit["id"]: hit["reasons"] for hit in site.get("/search", q=q)["results"]}
-
-    assert reasons("bridge inspection")["1"] == ["has all your words"]
-    assert ["has some of your words"] not in reasons("bridge inspection").values()
-    assert reasons("bridge meals")["2"] == ["has some of your words"]
+    site.add("Bridge inspection", "Dental bridge, crown and denture laboratory", "School meals", "Office paper")
+    assert reasons()["2"] == ["has some of your words"]
+    kinds = product(["Viaduct", "Overpass", "Culvert", "Footbridge"], ["inspection", "survey", "assessment"])
+    site.add(*map(" ".join, kinds), *(f"Catering for ward {letter * 3}" for letter in "abcdefghijkl")).lens.reindex()
+    found = reasons()
+    assert len(found) >= 10
+    assert {reason for (reason,) in found.values()} == {"has all your words", "close in meaning"}
 
 
 def test_snippets_show_the_match_and_escape_the_rest(site):

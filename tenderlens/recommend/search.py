@@ -30,8 +30,8 @@ ENOUGH = 20
 FEW = 2
 """With no more than these that have every word, they come first."""
 PARTIAL, RELATED = 20, 20
-_SHORT_QUERY = 3
-"""Words."""
+_SHORT_QUERY, _PAGE = 3, 10
+"""In words, and in hits."""
 _SCORED, _EFFORT = 80, 0.4
 CLOSE_IN_MEANING = 0.3
 WEIGHTS = weighting({Signal.KEYWORDS: 1.2, Signal.MEANING: 2, Signal.CATEGORIES: 2.5, Signal.AGREEMENT: 1})
@@ -68,35 +68,54 @@ def search(request: SearchRequest, snapshot: Snapshot, now: int, languages: Sequ
 
 
 def _match(query: Query, scope: Scope, snapshot: Snapshot) -> Matched:
-    keywords, engine = query.keywords, snapshot.engine
-    exact = engine.search(keywords, scope.clause, WINDOW, count=True)
-    probe = _probe(query, snapshot)
-    found = snapshot.scored(exact)
-    complete = len(found)
-    if widened := _too_few(query, exact, scope, snapshot):
-        found = found | _widen(keywords, complete, probe, scope, snapshot) | found
+    keywords = query.keywords
+    exact = snapshot.engine.search(keywords, scope.clause, WINDOW, count=True)
+    probe, complete = _probe(query, snapshot), snapshot.scored(exact)
+    if not _too_few(query, exact, scope, snapshot):
+        best = _blended(query, probe, complete, {}, snapshot)
+        return Matched(keywords, scope.clause, structs.replace(best, beyond=exact.total - len(exact.numbers)))
+    best = _widened(query, probe, complete, scope, snapshot)
+    return Matched(Keywords(), Among(tuple(best.facts[:, NUMBER].take(best.order).tolist())), best)
 
+
+def _widened(query: Query, probe: Probe | None, complete: dict[int, float], scope: Scope, snapshot: Snapshot) -> Tier:
+    """Where a tender has all of a few words and meaning fills the page, those with only some words are mostly noise."""
+    keywords, words = query.keywords, len(query.keywords.words)
+    related = _related(keywords, probe, scope, snapshot) if probe and probe.meaning.any() else []
+    if words < 2 or (complete and words <= _SHORT_QUERY):
+        best = _blended(query, probe, complete, dict.fromkeys(related, 0.0), snapshot)
+        if words < 2 or len(best.order) >= _PAGE:
+            return best
+    # Reading further down is far cheaper than asking for the scores of the related.
+    with_some = partial(snapshot.engine.search, structs.replace(keywords, every=False))
+    scores = snapshot.best(with_some, scope.clause, PARTIAL, _SCORED)
+    more = {row: scores.get(row, 0.0) for row in (*islice(scores, PARTIAL), *related)}
+    return _blended(query, probe, complete, more, snapshot)
+
+
+def _blended(
+    query: Query, probe: Probe | None, complete: dict[int, float], more: dict[int, float], snapshot: Snapshot
+) -> Tier:
+    """Both are keyword scores by row: of the tenders with every word, and of any that a wider search adds."""
+    found = complete | more | complete
     scores = list(found.values())
     candidates = Candidates(snapshot, np.fromiter(found, np.int64, len(found)), probe, "categories")
     candidates.add_keywords(scores)
     candidates.add_agreement(WEIGHTS)
     order, blended = candidates.ranked(WEIGHTS)
-    if widened and 0 < complete <= FEW:
-        ahead = np.argsort(order >= complete, kind="stable")
-        order, blended = order[ahead], np.maximum.accumulate(blended[ahead][::-1])[::-1]
+    if more:
+        if 0 < len(complete) <= FEW:
+            ahead = np.argsort(order >= len(complete), kind="stable")
+            order, blended = order[ahead], np.maximum.accumulate(blended[ahead][::-1])[::-1]
+        signals = candidates.signals
+        closeness = signals[:, Signal.MEANING] * (1 + signals[:, Signal.CATEGORIES])
+        kept = ((signals[:, Signal.KEYWORDS] > 0) | (closeness >= CLOSE_IN_MEANING)).take(order)
+        order, blended = order[kept], blended[kept]
 
     def explain(places: list[int]) -> list[list[str]]:
-        return [[_reason(query, place < complete, scores[place])] for place in places]
+        return [[_reason(query, place < len(complete), scores[place])] for place in places]
 
-    if not widened:
-        return Matched(
-            keywords, scope.clause, Tier(candidates.facts, order, blended, explain, exact.total - len(exact.numbers))
-        )
-    signals = candidates.signals
-    closeness = signals[:, Signal.MEANING] * (1 + signals[:, Signal.CATEGORIES])
-    kept = ((signals[:, Signal.KEYWORDS] > 0) | (closeness >= CLOSE_IN_MEANING)).take(order)
-    best = Tier(candidates.facts, order[kept], blended[kept], explain, 0)
-    return Matched(Keywords(), Among(tuple(best.facts[:, NUMBER].take(best.order).tolist())), best)
+    return Tier(candidates.facts, order, blended, explain, 0)
 
 
 def _too_few(query: Query, exact: Matches, scope: Scope, snapshot: Snapshot) -> bool:
@@ -111,22 +130,6 @@ def _probe(query: Query, snapshot: Snapshot) -> Probe | None:
     words = query.keywords.words
     terms = [term for word in words for rank, (term, _) in enumerate(word.terms) if not rank or term[0] == "_"]
     return snapshot.models.query(terms, query.prose) if snapshot.models else None
-
-
-def _widen(
-    keywords: Keywords, complete: int, probe: Probe | None, scope: Scope, snapshot: Snapshot
-) -> dict[int, float]:
-    """The nearest rows in meaning, and the best with some of the words, each with its keyword score.
-
-    Where a tender has all of a few words, those with only some are mostly noise, and meaning finds the rest of them.
-    """
-    related = _related(keywords, probe, scope, snapshot) if probe and probe.meaning.any() else []
-    if len(keywords.words) < 2 or (complete and related and len(keywords.words) <= _SHORT_QUERY):
-        return dict.fromkeys(related, 0.0)
-    # Reading further down is far cheaper than asking for the neighbours' scores.
-    with_some = partial(snapshot.engine.search, structs.replace(keywords, every=False))
-    scores = snapshot.best(with_some, scope.clause, PARTIAL, _SCORED)
-    return {row: scores.get(row, 0.0) for row in (*islice(scores, PARTIAL), *related)}
 
 
 def _related(keywords: Keywords, probe: Probe, scope: Scope, snapshot: Snapshot) -> list[int]:
