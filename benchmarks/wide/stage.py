@@ -65,3 +65,4 @@ class Stage(ExitStack):
     def settle(self):
         """Waits until the server has indexed every write, and retrained if they called for that."""
         eventually(lambda: self._server.get("/healthz").json()["ready"], 3_600)
+        self.topics = [one.id for one in self.lens.topics.all().results]  # a retraining may retire some

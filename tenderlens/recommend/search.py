@@ -18,7 +18,7 @@ from tenderlens.indexer.snapshot import Snapshot
 from tenderlens.recommend.blend import Candidates, Signal, weighting
 from tenderlens.recommend.facets import facets
 from tenderlens.recommend.filters import Scope, scope_of
-from tenderlens.recommend.paging import Tier, page_of
+from tenderlens.recommend.paging import Tier, offset_of, page_of
 from tenderlens.recommend.query import Query, read_query
 from tenderlens.requests import DEEPEST_RESULT, SearchRequest, Sort
 from tenderlens.results import Hit, Page
@@ -49,12 +49,14 @@ def search(request: SearchRequest, snapshot: Snapshot, now: int, languages: Sequ
     scope = scope_of(request, snapshot, now)
     query = read_query(request.q, snapshot)
     keywords, clause, sort = query.keywords, scope.clause, request.sort
+    depth = min((offset_of(request.cursor) + request.limit) * 5 // 4, DEEPEST_RESULT)  # twins take some places
     if keywords.words or keywords.phrases:
         matched = _match(query, scope, snapshot)
         keywords, clause = matched.keywords, matched.clause
-        tiers = _by_relevance(matched, snapshot) if sort == "relevance" else _sorted(keywords, clause, sort, snapshot)
+        ranked = sort == "relevance"
+        tiers = _by_relevance(matched, depth, snapshot) if ranked else _sorted(keywords, clause, sort, depth, snapshot)
     else:
-        tiers = _sorted(keywords, clause, "-published" if sort == "relevance" else sort, snapshot)
+        tiers = _sorted(keywords, clause, "-published" if sort == "relevance" else sort, depth, snapshot)
     paged = page_of(tiers, request, scope, snapshot, languages)
     page = paged.page
     texts = {facts[NUMBER]: snapshot.catalogue.text(facts) for facts in paged.facts}
@@ -149,17 +151,17 @@ def _reason(query: Query, complete: bool, score: float) -> str:
     return "has some of your words" if score else "close in meaning"
 
 
-def _by_relevance(matched: Matched, snapshot: Snapshot) -> Iterator[Tier]:
+def _by_relevance(matched: Matched, depth: int, snapshot: Snapshot) -> Iterator[Tier]:
     """Below the blended window the engine's order goes on, with scores scaled to follow on from the window's."""
     best = matched.best
     yield best
     floor = best.scores[-1] if len(best.scores) else 0
-    for matches in _deeper(matched.keywords, matched.clause, "relevance", snapshot):
+    for matches in _deeper(matched.keywords, matched.clause, "relevance", max(depth, 5 * WINDOW), snapshot):
         scores = np.array(matches.scores) / max([*matches.scores[WINDOW:][:1], 1e-9])
         yield _tier(matches, (np.minimum(scores, 1) * floor).round(5), ["has all your words"], 0, snapshot)
 
 
-def _sorted(keywords: Keywords, clause: Clause, sort: Sort, snapshot: Snapshot) -> Iterator[Tier]:
+def _sorted(keywords: Keywords, clause: Clause, sort: Sort, depth: int, snapshot: Snapshot) -> Iterator[Tier]:
     """Amounts in different currencies are never compared, so by value each has its turn, the commonest first."""
     groups: list[Clause] = [EVERYTHING]
     if sort.endswith("value") and len(named := [key(one) for one in snapshot.manifest.currencies if one]) > 1:
@@ -169,13 +171,12 @@ def _sorted(keywords: Keywords, clause: Clause, sort: Sort, snapshot: Snapshot) 
     turns = sorted(range(len(groups)), key=lambda group: -sizes[group])
     for turn, group in enumerate(turns):
         later = sum(sizes[other] for other in turns[turn + 1 :])
-        for matches in _deeper(keywords, clauses[group], sort, snapshot, WINDOW):
+        for matches in _deeper(keywords, clauses[group], sort, max(depth, WINDOW), snapshot):
             yield _tier(matches, np.zeros(len(matches.numbers)), [], later, snapshot)
 
 
-def _deeper(
-    keywords: Keywords, clause: Clause, sort: Sort, snapshot: Snapshot, limit: int = 5 * WINDOW
-) -> Iterator[Matches]:
+def _deeper(keywords: Keywords, clause: Clause, sort: Sort, limit: int, snapshot: Snapshot) -> Iterator[Matches]:
+    """Each only continues the one before, so the first `limit` changes no page."""
     while True:
         yield (matches := snapshot.engine.search(keywords, clause, limit, sort=sort, count=True))
         if limit >= min(matches.total, DEEPEST_RESULT):

@@ -12,7 +12,8 @@ from tenderlens.recommend.query import MOST_WORDS, read_query
 from tenderlens.requests import SuggestRequest
 from tenderlens.results import Completion, Page
 
-_TITLES = 150
+_TITLES = 100
+_folded = lru_cache(20_000)(fold)
 _LONGEST_BRIDGE = 2
 """Stop words that may lead on to the next word, as in "déneigement de la route"."""
 
@@ -47,7 +48,7 @@ class _Text(NamedTuple):
 @lru_cache(2_048)  # each keystroke finds many of the last one's titles again
 def _read(text: str) -> _Text:
     words = split(clean(text))
-    return _Text(words, list(map(fold, words)))
+    return _Text(words, list(map(_folded, words)))
 
 
 def _completions(typed: _Text, title: _Text, stop_words: frozenset[str]) -> Iterator[str]:

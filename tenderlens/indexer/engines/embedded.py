@@ -31,6 +31,7 @@ from tenderlens.requests import Sort
 # One thread with plenty of room writes few segments, and a search pays for each. With less, little is left to commit.
 _LASTING_BYTES, _PASSING_BYTES = 768 * 2**20, 32 * 2**20
 _COMPLETED_WORDS = 12
+_FEW_TERMS = 100
 Parts = list[tuple[Occur, Query]]
 
 
@@ -115,7 +116,7 @@ class TantivyEngine:
             endings = self._searcher.terms_with_prefix("title", begun, limit=20 * _COMPLETED_WORDS)
         else:
             endings = self._searcher.terms_with_prefix("title", begun, limit=_COMPLETED_WORDS)
-        parts.append((Occur.Must, Query.term_set_query(self._schema, "title", [word for word, _ in endings])))
+        parts.append((Occur.Must, self._any_of("title", [word for word, _ in endings])))
         return self._top(parts, clause, limit, "-published").numbers
 
     def highlight(self, keywords: Keywords, texts: Mapping[int, str], languages: Sequence[str]) -> list[str]:
@@ -178,12 +179,10 @@ class TantivyEngine:
 
     def _query(self, clause: Clause) -> Query:
         match clause:
-            case Has(tag, (key,)):
-                return Query.term_query(self._schema, "tag", f"{tag}:{key}", "basic")
             case Has(tag, keys):
-                return Query.term_set_query(self._schema, "tag", [f"{tag}:{key}" for key in keys])
+                return self._any_of("tag", [f"{tag}:{key}" for key in keys])
             case Among(numbers):
-                return Query.term_set_query(self._schema, "number", numbers)
+                return self._any_of("number", numbers)
             case Between(measure, low, high):
                 low, high = (None if bound is None else float(bound) for bound in (low, high))
                 return Query.range_query(self._schema, measure, tantivy.FieldType.Float, low, high)
@@ -193,6 +192,13 @@ class TantivyEngine:
             case AnyOf(clauses):
                 return Query.boolean_query([(Occur.Should, self._query(one)) for one in clauses])
         return _all(self._filter_parts(clause))
+
+    def _any_of(self, field: str, values: Sequence[str | int]) -> Query:
+        """A set of terms is compiled to an automaton for each search, which only pays for many."""
+        if len(values) > _FEW_TERMS:
+            return Query.term_set_query(self._schema, field, values)
+        terms = [Query.term_query(self._schema, field, value, "basic") for value in values]
+        return terms[0] if len(terms) == 1 else Query.boolean_query([(Occur.Should, term) for term in terms])
 
     def _read_words(self, initial: str) -> dict[int, list[str]]:
         by_length = defaultdict(list)
