@@ -160,6 +160,13 @@ def test_sharing_one_word_counts_only_where_meaning_does_not_fill_the_page(site)
     assert {reason for (reason,) in found.values()} == {"has all your words", "close in meaning"}
 
 
+def test_a_word_is_found_though_it_runs_into_a_number(site):
+    site.add("FY31TOTEMS installation", "Lot 2: 20bedded ward", *OTHERS)
+    for q, id in [("totem", "1"), ("bedded ward", "2"), ("fy31totems", "1")]:
+        first = site.get("/search", q=q)["results"][0]
+        assert (first["id"], first["reasons"][0] in ("has all your words", "has the exact words")) == (id, True)
+
+
 def test_snippets_show_the_match_and_escape_the_rest(site):
     description = "<p>Preamble here.</p>" * 30 + "<p>Pipes under 5 &lt; x &amp; <b>roofs</b> <insert date></p>"
     site.add(

@@ -1,5 +1,6 @@
 """One language's way from a written word to its lemmas."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
@@ -11,6 +12,7 @@ from tenderlens.analyzers.text import LONGEST_WORD, fold
 
 T = TypeVar("T")
 _REMEMBERED = 250_000
+_LETTERS = re.compile(r"[^\W\d]{4,}")
 
 
 class Memo(dict[str, T]):
@@ -54,8 +56,11 @@ class Language:
             return [form] if word.isupper() and form in self.acronyms else []
         if len(form) > LONGEST_WORD:
             return []
-        if not self.code or len(form) < 3 or not form.isalpha():  # the dictionary reads "RD" as "road"
+        if not self.code or len(form) < 3:  # the dictionary reads "RD" as "road"
             return [form]
+        if not form.isalpha():  # a space is often lost beside a number, as in "FY31ROOFING"
+            glued = (lemma for run in _LETTERS.findall(form) if self.knows(run) for lemma in self.lemmas(run))
+            return list(dict.fromkeys([form, *glued]))
         # Trade words are often missing from the dictionary, but their plurals are regular.
         plural = len(form) > 4 and form.endswith("s") and not form.endswith(("ss", "us", "is"))
         return self.dictionary.readings(form) or [form[:-1] if plural else form]

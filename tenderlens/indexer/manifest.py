@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-FORMAT = 7
+FORMAT = 8
 """Of derived files only. Raise it when they or the analyzers change, and every home rebuilds them."""
 KEYWORDS, ROWS = "keywords", "rows"
 """The folders of a generation that change after it is built."""
