@@ -26,22 +26,21 @@ _AWARD = msgspec.msgpack.Decoder(Award)
 
 def append(columns: Appender, versions: Sequence[Version]) -> None:
     """Called just before these versions get their rows."""
-    offset = columns.sizes.get("awards", 0)
     facts, values, stems, blobs = [], [], [], []
     for row, version in enumerate(versions, columns.sizes.get("id", 0) // 8):
         for award in version.procurement.awards if version.superseded_at == NEVER else ():
             award = msgspec.structs.replace(award, currency=award.currency or version.tender.currency)
-            blobs.append(blob := msgspec.msgpack.encode(award))
+            blobs.append(msgspec.msgpack.encode(award))
             keys = award.supplier_id, award.supplier_id and _sourced(award), name_key(award.supplier)
             date = moments.start(award.date) if award.date else ALWAYS
             hashes = [fingerprint(key) if key else 0 for key in keys]
-            facts.append((row, *hashes, date, fingerprint(award.currency), offset, offset := offset + len(blob)))
+            facts.append((row, *hashes, date, fingerprint(award.currency)))
             values.append(nan if award.value is None else award.value)
             stems.append(stems_of(award.supplier))
-    columns.append("wins", np.array(facts, np.int64))
+    places = columns.append_each("awards", blobs)
+    columns.append("wins", np.hstack([np.array(facts, np.int64).reshape(-1, _START), places]))
     columns.append("wins.value", np.array(values, np.float64))
     columns.append("wins.stems", np.array(stems, np.uint32))
-    columns.append("awards", b"".join(blobs))
 
 
 class Supplier(Struct, frozen=True, gc=False):
