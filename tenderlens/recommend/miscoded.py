@@ -38,11 +38,10 @@ class Finding(Struct, frozen=True):
 
 def findings(clause: Clause, snapshot: Snapshot) -> list[Finding]:
     """The surest first."""
-    found = filter(None, map(_examiner(snapshot), _suspects(clause, snapshot)))
+    found = filter(None, map(snapshot.kept(_examiner), _suspects(clause, snapshot)))
     return sorted(found, key=lambda finding: -finding.score)
 
 
-@lru_cache(1)
 def _examiner(snapshot: Snapshot) -> Callable[[int], Finding | None]:
     """A finding does not depend on the filters, so each tender is examined once for all of them."""
     return lru_cache(_REMEMBERED)(partial(_examined, snapshot))

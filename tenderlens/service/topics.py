@@ -30,7 +30,6 @@ _LONGEST_NAME = 200
 class TopicService:
     def __init__(self, lens: "Tenderlens") -> None:
         self._lens, self._store = lens, store.Taxonomy(lens.database)
-        self._whole: Survey | None = None
 
     def all(self, **parameters: Any) -> TopicList:
         """The largest first, and the tree that they form. Empty until something has been loaded and learned."""
@@ -88,12 +87,13 @@ class TopicService:
         if not snapshot.models:
             raise UnavailableError("There are no topics yet. They are learned once tenders have been loaded.")
         scope = scope_of(request, snapshot, self._lens.now())
-        if (survey := self._whole) and survey.snapshot is snapshot and survey.clause == scope.clause:
-            return survey, scope
-        survey = Survey(snapshot, scope.clause)
-        if request == Listing():
-            self._whole = survey
-        return survey, scope
+        whole = snapshot.kept(_unfiltered_survey)
+        return whole if whole.clause == scope.clause else Survey(snapshot, scope.clause), scope
 
     def _names(self) -> dict[str, str]:
         return self._store.read(Curation).topic_names
+
+
+def _unfiltered_survey(snapshot: Snapshot) -> Survey:
+    """With no filter, the clause does not depend on the time."""
+    return Survey(snapshot, scope_of(Listing(), snapshot, 0).clause)
